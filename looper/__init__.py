@@ -1,0 +1,28 @@
+"""Samuel Looper: a voice in, Pink Trombone out.
+
+The public names load on first use, so that the command line starts without NumPy or numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from looper.errors import LooperError
+
+if TYPE_CHECKING:
+    from looper.analysis.take import analyse as analyse
+    from looper.rendering.offline import render as render
+    from looper.tracks import Tracks as Tracks
+
+_HOMES = {
+    "Tracks": "looper.tracks",
+    "analyse": "looper.analysis.take",
+    "render": "looper.rendering.offline",
+}
+
+__all__ = ["LooperError", "Tracks", "analyse", "render"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'looper' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,1 @@
+"""Audio to tracks: pitch, controllers and syllables."""

@@ -1,0 +1,1 @@
+"""Rooms as plain logic: the clock, loops, recording and the store."""

@@ -1,0 +1,1 @@
+"""Pink Trombone: tracks in, audio out."""

@@ -1,0 +1,1 @@
+"""The plugin and the studio page, installed as looper.web."""
