@@ -40,7 +40,9 @@ class Intonation(Strict, frozen=True):
     """A typed sentence, whose predicted pitch and loudness are stretched over the loop."""
 
     text: Annotated[str, Meta(min_length=1, max_length=500)]
-    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    # None is the most likely contour.
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
+    temperature: Annotated[float, Meta(ge=0, le=4)] = 1.0
 
 
 class Note(Strict, frozen=True):

@@ -1,0 +1,72 @@
+"""A whole take, rendered once through."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from looper.errors import LooperError
+from looper.rendering.performance import perform
+from looper.rendering.score import write_score
+from looper.synth.trombone import Trombone, limited
+from looper.tracks import FRAME_RATE, HOP, SAMPLE_RATE, Floats, Tracks, frame_count
+
+MAX_DURATION_S = 3600
+
+_STRIDE = 1024  # frames between reports of progress
+
+
+def render(
+    tracks: Tracks,
+    *,
+    duration_s: float | None = None,
+    carrier: ArrayLike | None = None,
+    progress: Callable[[float], None] | None = None,
+    **overrides: Any,
+) -> Floats:
+    """Play tracks on Pink Trombone: mono float32 at 44.1 kHz, as long as the recording was.
+
+    The overrides, where None is the same as leaving one out:
+
+    - `note`: a name, a MIDI number, a list of them, or a line such as "c3 e3 ~ c3,e3,g3". The
+      steps share the length equally, and with `sing=True` each takes the next syllable.
+    - any name in `looper.rendering.controls.CONTROLS`, such as `voiceness` or `lips`: a number, or
+      numbers spread evenly over the length. `blend={"lips": 0.5}` keeps half of the take's own.
+    - `scale`: the notes that the take's own melody snaps to, such as "c d e g a".
+    - `pitch_from`, `rhythm_from`: the tracks of another take. `intonation`: a sentence.
+
+    `duration_s` stretches the take. A `carrier` (mono, 44.1 kHz; a short one repeats) takes the
+    place of the throat. `progress` is called with the fraction that is done.
+    """
+    if duration_s is not None and not 0 < duration_s <= MAX_DURATION_S:
+        raise LooperError(f"the duration has to be above 0 and at most {MAX_DURATION_S} seconds")
+    overrides = {name: value for name, value in overrides.items() if value is not None}
+    n_samples = tracks.n_samples if duration_s is None else round(duration_s * SAMPLE_RATE)
+    if overrides or duration_s:
+        score = write_score(tracks, max(n_samples, 1) / SAMPLE_RATE, **overrides)
+        times = np.arange(frame_count(n_samples)) / FRAME_RATE
+        voices = [perform(voice, score.takes, times, looped=False) for voice in score.voices]
+    else:
+        voices = [tracks.values]
+
+    players = [Trombone(frames[0], seed=seed) for seed, frames in enumerate(voices)]
+    audio = np.empty((frame_count(n_samples) - 1) * HOP, np.float32)
+    for first in range(0, len(audio) // HOP, _STRIDE):
+        block = audio[first * HOP :][: _STRIDE * HOP]
+        parts = [
+            player.play(frames[first + 1 :][:_STRIDE])
+            for player, frames in zip(players, voices, strict=True)
+        ]
+        block[:] = chord(parts)
+        if progress:
+            progress((first * HOP + len(block)) / len(audio))
+    return audio[:n_samples]
+
+
+def chord(voices: list[Floats]) -> Floats:
+    """Voices together, about as loud as one."""
+    if len(voices) == 1:
+        return voices[0]
+    return limited(np.sum(voices, axis=0) / math.sqrt(len(voices)))

@@ -1,0 +1,90 @@
+"""When each note sounds, and which moment of the take it plays. Times are in seconds."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from looper.analysis.syllables import Syllable
+from looper.rendering.overrides import Numbers
+from looper.rendering.request import MAX_LEAD_S, OVERLAP_S, Note
+from looper.tracks import FRAME_RATE
+
+# How long one note takes to become the next, or silence. It is over when the note starts.
+FADE_S = 2 / FRAME_RATE
+
+_MOST_CONSONANT = 0.4  # of a sung note, for its own last consonants or the next note's first
+_LONGEST_CODA_S = 0.25
+
+
+class Span(NamedTuple):
+    """A note's place in the cycle. It sounds from `start`, which only singing puts before `begin`."""
+
+    note: Note
+    start: float
+    begin: float
+    end: float
+    syllable: Syllable | None
+
+
+def lay_out(notes: Sequence[Note], cycle_s: float, syllables: Sequence[Syllable]) -> list[Span]:
+    """The notes in order, each cut short where the next one starts."""
+    spans: list[Span] = []
+    for note in sorted({note.begin: note for note in notes}.values(), key=lambda note: note.begin):
+        begin, lead = note.begin * cycle_s, 0.0
+        syllable = None
+        if note.syllable is not None and syllables:
+            syllable = syllables[note.syllable % len(syllables)]
+            if note.sing:
+                room = _MOST_CONSONANT * (begin - spans[-1].begin) if spans else MAX_LEAD_S
+                lead = min(syllable.vowel_s - syllable.start_s, MAX_LEAD_S - OVERLAP_S, room)
+        if spans and spans[-1].end > begin - lead:
+            spans[-1] = spans[-1]._replace(end=begin - lead)
+        spans.append(Span(note, begin - lead, begin, note.end * cycle_s, syllable))
+    return spans
+
+
+def takeovers(spans: Sequence[Span]) -> Numbers:
+    """When each note after the first is all that is heard: early, if a rest leaves room."""
+    starts = np.array([span.start for span in spans[1:]])
+    ends = np.array([span.end for span in spans[:-1]])
+    return np.maximum(starts - OVERLAP_S - FADE_S, np.minimum(ends + OVERLAP_S + FADE_S, starts))
+
+
+def gate(times: Numbers, start: Numbers | float, end: Numbers | float) -> Numbers:
+    """1 from `start` to `end`, fading to 0 outside."""
+    return np.minimum(np.maximum(np.minimum(times - start, end - times) / FADE_S + 1, 0), 1)
+
+
+def sung(times: Numbers, span: Span, syllable: Syllable) -> Numbers:
+    """Consonants at their own speed where they fit, and the vowel from the beat, held at its peak."""
+    length = span.end - span.begin
+    spoken_coda = min(syllable.end_s - syllable.coda_s, _LONGEST_CODA_S)
+    coda = min(spoken_coda, _MOST_CONSONANT * length)
+    rise, fall = syllable.peak_s - syllable.vowel_s, syllable.coda_s - syllable.peak_s
+    pace = min(1.0, (length - coda) / max(rise + fall, 1e-6))
+    knots = {
+        span.start: max(syllable.start_s, syllable.vowel_s - MAX_LEAD_S),
+        span.begin: syllable.vowel_s,
+        span.begin + pace * rise: syllable.peak_s,
+        span.end - coda - pace * fall: syllable.peak_s,
+        span.end - coda: syllable.coda_s,
+        span.end: syllable.coda_s + spoken_coda,
+    }
+    return np.interp(times, list(knots), list(knots.values()))
+
+
+def in_rhythm(
+    times: Numbers, rhythm: Sequence[Syllable], words: Sequence[Syllable]
+) -> tuple[Numbers, Numbers]:
+    """For moments of one take, the like moments in the syllables of another, and a gate."""
+    if not (rhythm and words):
+        return times, np.zeros_like(times)
+    beats = np.array(rhythm)
+    said = np.array(words)[np.arange(len(beats)) % len(words)]
+    index = np.maximum(np.searchsorted(beats[:, 0] - FADE_S, times) - 1, 0)
+    start, end = beats[index, 0], beats[index, -1]
+    inside = np.clip(times, start + 1e-6, end - 1e-6)
+    before = np.maximum(index - 1, 0)
+    opened = np.maximum(gate(times, start, end), gate(times, beats[before, 0], beats[before, -1]))
+    return np.interp(inside, beats.ravel(), said.ravel()), opened
