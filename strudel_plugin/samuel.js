@@ -1,0 +1,26 @@
+// What a room's import line loads: the plugin, and the pedal's panel.
+
+import { mountPanel } from './pedal/panel.js';
+import { install, patchStrudel } from './plugin/install.js';
+import { session } from './plugin/session.js';
+
+/**
+ * A page plays in one room. Importing the same room again changes nothing, and importing another
+ * leaves the first.
+ * @type {{host: import('./plugin/host.js').Host, session?: typeof session, leave?: () => void}}
+ */
+const page = Reflect.get(globalThis, 'samuel') ?? { host: patchStrudel() };
+Reflect.set(globalThis, 'samuel', page);
+
+if (page.session !== session) {
+  page.leave?.();
+  page.session = session;
+  const leaveRoom = await install(session, page.host);
+  const panel = mountPanel(session);
+  page.leave = () => {
+    panel.remove();
+    leaveRoom();
+  };
+}
+
+export { session };
