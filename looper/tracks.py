@@ -75,10 +75,12 @@ class Tracks:
     """A voice as parameters, interpolated linearly between frames.
 
     `values` has the shape (frames, len(NAMES)) and describes `n_samples` of audio at SAMPLE_RATE.
+    `vowels_s` holds the times of the vowels where they are known, as they are for typed text.
     """
 
     values: Floats
     n_samples: int
+    vowels_s: tuple[float, ...] = ()
 
     @classmethod
     def from_columns(cls, columns: Mapping[str, ArrayLike], n_samples: int) -> Self:
@@ -90,7 +92,7 @@ class Tracks:
         values = self.values.copy()
         for name, column in columns.items():
             values[:, COLUMN[name]] = column
-        return type(self)(values, self.n_samples)
+        return type(self)(values, self.n_samples, self.vowels_s)
 
     def __getitem__(self, name: str) -> Floats:
         return self.values[:, COLUMN[name]]
