@@ -10,16 +10,18 @@ from looper.errors import LooperError
 
 if TYPE_CHECKING:
     from looper.analysis.take import analyse as analyse
+    from looper.rendering.live import LiveVoice as LiveVoice
     from looper.rendering.offline import render as render
     from looper.tracks import Tracks as Tracks
 
 _HOMES = {
+    "LiveVoice": "looper.rendering.live",
     "Tracks": "looper.tracks",
     "analyse": "looper.analysis.take",
     "render": "looper.rendering.offline",
 }
 
-__all__ = ["LooperError", "Tracks", "analyse", "render"]
+__all__ = ["LiveVoice", "LooperError", "Tracks", "analyse", "render"]
 
 
 def __getattr__(name: str) -> Any:

@@ -53,6 +53,11 @@ def parse_notes(melody: Melody) -> list[Step]:
     return steps
 
 
+def parse_scale(scale: str | Iterable[Pitch]) -> tuple[float, ...]:
+    """The notes of a scale, such as "c d e g a". Their octaves do not matter."""
+    return tuple(map(midi, scale.split() if isinstance(scale, str) else scale))
+
+
 def _parse_step(word: Pitch | None) -> tuple[tuple[float, ...], float]:
     if not isinstance(word, str):
         return () if word is None else (midi(word),), 1.0

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from looper.errors import LooperError
 from looper.rendering.performance import perform
 from looper.rendering.score import write_score
+from looper.rendering.vocoder import Vocoder
 from looper.synth.trombone import Trombone, limited
 from looper.tracks import FRAME_RATE, HOP, SAMPLE_RATE, Floats, Tracks, frame_count
 
@@ -51,18 +52,31 @@ def render(
     else:
         voices = [tracks.values]
 
-    players = [Trombone(frames[0], seed=seed) for seed, frames in enumerate(voices)]
+    instrument = Trombone if carrier is None else Vocoder
+    players = [instrument(frames[0], seed=seed) for seed, frames in enumerate(voices)]
+    throat = None if carrier is None else _mono(carrier)
     audio = np.empty((frame_count(n_samples) - 1) * HOP, np.float32)
     for first in range(0, len(audio) // HOP, _STRIDE):
         block = audio[first * HOP :][: _STRIDE * HOP]
+        fed = (
+            None if throat is None else throat[(first * HOP + np.arange(len(block))) % len(throat)]
+        )
         parts = [
-            player.play(frames[first + 1 :][:_STRIDE])
+            player.play(frames[first + 1 :][:_STRIDE], fed)
             for player, frames in zip(players, voices, strict=True)
         ]
         block[:] = chord(parts)
         if progress:
             progress((first * HOP + len(block)) / len(audio))
     return audio[:n_samples]
+
+
+def _mono(carrier: ArrayLike) -> Floats:
+    samples = np.asarray(carrier)
+    if samples.ndim != 1 or not samples.size or samples.dtype.kind not in "fi":
+        raise LooperError("the carrier has to be mono audio, in the shape (samples,)")
+    scale = 2.0 ** (1 - 8 * samples.itemsize) if samples.dtype.kind == "i" else 1
+    return (samples * scale).astype(np.float32)
 
 
 def chord(voices: list[Floats]) -> Floats:

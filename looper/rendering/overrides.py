@@ -42,8 +42,9 @@ class Settings:
     def __contains__(self, name: str) -> bool:
         return name in self._set
 
-    def __getitem__(self, name: str) -> tuple[Numbers, Numbers]:
-        return self._set[name]
+    def blended(self, name: str) -> tuple[Numbers, Numbers] | None:
+        """The control's value and its blend, if it is set."""
+        return self._set.get(name)
 
     def get(self, name: str, otherwise: float) -> Numbers:
         """The control's value, blended with what holds where it is not set."""
@@ -57,11 +58,12 @@ def override(own: Floats, pitch_hz: ArrayLike, settings: Settings) -> Floats:
     """`playable` frames, (k, len(NAMES)), sung at another pitch with another mouth, as loudly."""
     frames = own.copy()
     frames[:, COLUMN["pitch_hz"]] = pitch_hz
-    for name in (name for name in MOUTH if name in settings):
-        value, amount = settings[name]
-        for track, points in MOUTH[name].items():
-            column = frames[:, COLUMN[track]]
-            column += amount * (np.interp(value, *points) - column)
+    for name, tracks in MOUTH.items():
+        if blended := settings.blended(name):
+            value, amount = blended
+            for track, points in tracks.items():
+                column = frames[:, COLUMN[track]]
+                column += amount * (np.interp(value, *points) - column)
     if "formant" in settings:
         frames[:, COLUMN["tract_rate"]] *= 2 ** (settings.get("formant", 0.5) - 0.5)
     voiceness = settings.get("voiceness", 1.0)
@@ -69,5 +71,5 @@ def override(own: Floats, pitch_hz: ArrayLike, settings: Settings) -> Floats:
         frames[:, COLUMN["ripple"]] *= voiceness
         frames[:, COLUMN["voicing"]] *= np.minimum(4 * voiceness, 1)
     frames = playable(frames)
-    keep_loudness(own, frames, voiceness, settings["breath"] if "breath" in settings else None)
+    keep_loudness(own, frames, voiceness, settings.blended("breath"))
     return frames

@@ -12,8 +12,7 @@ from looper.rendering.intonation import intone
 from looper.rendering.loudness import amplify
 from looper.rendering.overrides import Numbers, Settings, override
 from looper.rendering.request import OVERLAP_S, Curve, CycleRequest, TakeRef
-from looper.rendering.timeline import FADE_S
-from looper.synth.trombone import playable
+from looper.rendering.timeline import FADE_S, frames_at
 from looper.tracks import COLUMN, FRAME_RATE, REST, Floats, Tracks
 
 _PITCH = COLUMN["pitch_hz"]
@@ -53,14 +52,15 @@ class _Performance:
     def frames(self) -> Floats:
         settings = Settings(self._curves("controls", np.nan), self._curves("blend", 1.0))
         position_s, gain = self._positions()
-        own = self._read(self.take, position_s)
+        own = frames_at(self.take, position_s, looped=self.looped)
         melody = bend.to_midi(own[:, _PITCH])
         if self.request.intonation:
             contour, dynamics = intone(self.take, self.request.intonation)
             at, frames = position_s * FRAME_RATE, np.arange(len(contour))
             melody, gain = np.interp(at, frames, contour), gain * np.interp(at, frames, dynamics)
         if ref := self.request.pitch_from:
-            other = self._read(self.takes[ref.id], self._wrap(self._clock(ref, self.t), ref))
+            other_s = self._wrap(self._clock(ref, self.t), ref)
+            other = frames_at(self.takes[ref.id], other_s, looped=self.looped)
             melody = bend.to_midi(other[:, _PITCH])
         played = override(own, bend.to_hz(self._pitch(melody, settings)), settings)
         amplify(played, gain * timeline.gate(self.t, self.start - OVERLAP_S, self.end + OVERLAP_S))
@@ -115,20 +115,6 @@ class _Performance:
                 position_s[rows] = np.clip(free, syllable.start_s, syllable.end_s)
                 gain[rows] = timeline.gate(free, syllable.start_s, syllable.end_s - FADE_S)
         return position_s, gain
-
-    def _read(self, take: Tracks, position_s: Numbers) -> Floats:
-        """A take between its frames. In a loop, its last moments lead back to its first."""
-        at = np.minimum(np.maximum(position_s * FRAME_RATE, 0), len(take) - 1)
-        before = at.astype(np.intp)
-        frames = playable(take.values[before])
-        after = playable(take.values[np.minimum(before + 1, len(take) - 1)])
-        frames += (at - before).astype(np.float32)[:, None] * (after - frames)
-        if self.looped and (ending := np.flatnonzero(position_s > take.duration_s - FADE_S)).size:
-            share = (position_s[ending] - take.duration_s) / FADE_S + 1
-            frames[ending] += np.minimum(share, 1)[:, None] * (
-                playable(take.values[0]) - frames[ending]
-            )
-        return frames
 
     def _pitch(self, melody: Numbers, settings: Settings) -> Numbers:
         pitch = melody + settings.get("transpose", 0.0)

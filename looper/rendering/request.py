@@ -21,6 +21,7 @@ MAX_LEAD_S = 0.16
 
 Cycles = Annotated[float, Meta(ge=-1e6, le=1e6)]
 Midi = Annotated[float, Meta(ge=-128, le=256)]
+Scale = Annotated[tuple[Midi, ...], Meta(max_length=48)]
 # Points are spread evenly over the part of the note that is inside the cycle, both ends included.
 Curve = float | Annotated[list[float], Meta(min_length=1, max_length=MAX_CURVE_POINTS)]
 
@@ -45,6 +46,25 @@ class Intonation(Strict, frozen=True):
     temperature: Annotated[float, Meta(ge=0, le=4)] = 1.0
 
 
+def _check_names(names: set[str]) -> None:
+    if unknown := names - CONTROLS.keys():
+        raise LooperError(
+            f"there is no control called {min(unknown)[:40]!r}; there are {', '.join(CONTROLS)}"
+        )
+
+
+class LiveNote(Strict, frozen=True):
+    """What one voice does to a live microphone until it is told otherwise. Fields are Note's."""
+
+    pitch: Midi | None = None
+    scale: Scale = ()
+    controls: dict[str, float] = {}
+    blend: dict[str, float] = {}
+
+    def __post_init__(self) -> None:
+        _check_names(self.controls.keys() | self.blend.keys())
+
+
 class Note(Strict, frozen=True):
     """A stretch of the voice. It ends early if the next note begins."""
 
@@ -63,7 +83,7 @@ class Note(Strict, frozen=True):
     syllable: Annotated[int, Meta(ge=-(2**31), lt=2**31)] | None = None
     sing: bool = False
     # Pitch classes (0 is C) that the pitch snaps to.
-    scale: Annotated[tuple[Midi, ...], Meta(max_length=48)] = ()
+    scale: Scale = ()
     # By their names in CONTROLS.
     controls: dict[str, Curve] = {}
     # For a control, how much of it is heard: 0 is the take's own track, 1 (the default) replaces.
@@ -72,10 +92,7 @@ class Note(Strict, frozen=True):
     def __post_init__(self) -> None:
         if self.end <= self.begin:
             raise LooperError("a note has to end after it begins")
-        if unknown := (self.controls.keys() | self.blend.keys()) - CONTROLS.keys():
-            raise LooperError(
-                f"there is no control called {min(unknown)[:40]!r}; there are {', '.join(CONTROLS)}"
-            )
+        _check_names(self.controls.keys() | self.blend.keys())
 
 
 class CycleRequest(Strict, frozen=True):

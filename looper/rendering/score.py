@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from looper.errors import LooperError
-from looper.rendering.notes import Melody, Pitch, Step, midi, parse_notes
+from looper.rendering.notes import Melody, Pitch, Step, parse_notes, parse_scale
 from looper.rendering.request import Curve, CycleRequest, Intonation, Note, TakeRef
 from looper.tracks import Tracks
 
@@ -39,7 +39,7 @@ def write_score(
         raise LooperError("singing needs notes")
     steps = [Step(0, 1, (np.nan,))] if note is None else parse_notes(note)
     sounding = [step for step in steps if step.pitches]
-    degrees = tuple(map(midi, scale.split() if isinstance(scale, str) else scale))
+    degrees = parse_scale(scale)
     given = {"take": tracks, "pitch": pitch_from, "rhythm": rhythm_from}
     takes = {name: take for name, take in given.items() if take is not None}
     refs = {name: TakeRef(name, 1) for name in takes}

@@ -8,7 +8,8 @@ import numpy as np
 from looper.analysis.syllables import Syllable
 from looper.rendering.overrides import Numbers
 from looper.rendering.request import MAX_LEAD_S, OVERLAP_S, Note
-from looper.tracks import FRAME_RATE
+from looper.synth.trombone import playable
+from looper.tracks import FRAME_RATE, Floats, Tracks
 
 # How long one note takes to become the next, or silence. It is over when the note starts.
 FADE_S = 2 / FRAME_RATE
@@ -18,13 +19,26 @@ _LONGEST_CODA_S = 0.25
 
 
 class Span(NamedTuple):
-    """A note's place in the cycle. It sounds from `start`, which only singing puts before `begin`."""
+    """A note's place in the cycle. It sounds from `start`: before `begin` only if it is sung."""
 
     note: Note
     start: float
     begin: float
     end: float
     syllable: Syllable | None
+
+
+def frames_at(take: Tracks, position_s: Numbers, *, looped: bool = False) -> Floats:
+    """A take between its frames. In a loop, its last moments lead back to its first."""
+    at = np.minimum(np.maximum(position_s * FRAME_RATE, 0), len(take) - 1)
+    before = at.astype(np.intp)
+    frames = playable(take.values[before])
+    after = playable(take.values[np.minimum(before + 1, len(take) - 1)])
+    frames += (at - before).astype(np.float32)[:, None] * (after - frames)
+    if looped and (ending := np.flatnonzero(position_s > take.duration_s - FADE_S)).size:
+        share = np.minimum((position_s[ending] - take.duration_s) / FADE_S + 1, 1)
+        frames[ending] += share[:, None] * (playable(take.values[0]) - frames[ending])
+    return frames
 
 
 def lay_out(notes: Sequence[Note], cycle_s: float, syllables: Sequence[Syllable]) -> list[Span]:
@@ -57,7 +71,7 @@ def gate(times: Numbers, start: Numbers | float, end: Numbers | float) -> Number
 
 
 def sung(times: Numbers, span: Span, syllable: Syllable) -> Numbers:
-    """Consonants at their own speed where they fit, and the vowel from the beat, held at its peak."""
+    """Consonants at their own speed where they fit, and the vowel on the beat, held at its peak."""
     length = span.end - span.begin
     spoken_coda = min(syllable.end_s - syllable.coda_s, _LONGEST_CODA_S)
     coda = min(spoken_coda, _MOST_CONSONANT * length)
