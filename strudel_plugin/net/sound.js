@@ -27,15 +27,15 @@ export function samplesOf({ codec, n_samples, data }) {
  * its context would be interpolated linearly and lose its top octave.
  * @param {Float32Array} samples
  */
-export function wavOf(samples) {
+export function wavOf(samples, sampleRate = SAMPLE_RATE) {
   /** @param {string} text */
   const tag = (text) => new DataView(new TextEncoder().encode(text).buffer).getUint32(0, true);
   const size = samples.byteLength;
   const floatMono = 3 | (1 << 16);
   const fourBytesOf32Bits = 4 | (32 << 16);
   const file = new Uint32Array(11 + samples.length);
-  file.set([tag('RIFF'), 36 + size, tag('WAVE'), tag('fmt '), 16, floatMono, SAMPLE_RATE]);
-  file.set([4 * SAMPLE_RATE, fourBytesOf32Bits, tag('data'), size], 7);
+  file.set([tag('RIFF'), 36 + size, tag('WAVE'), tag('fmt '), 16, floatMono, sampleRate]);
+  file.set([4 * sampleRate, fourBytesOf32Bits, tag('data'), size], 7);
   new Float32Array(file.buffer, 44).set(samples);
   return file.buffer;
 }
