@@ -12,6 +12,7 @@ import numpy as np
 from looper.errors import LooperError
 from looper.rendering.overrides import Numbers
 from looper.rendering.performance import perform
+from looper.rendering.pitch import to_hz
 from looper.rendering.request import OVERLAP_S, CycleRequest, Note, TakeRef
 from looper.synth.shape import diameters
 from looper.synth.trombone import Trombone
@@ -44,10 +45,11 @@ def render_cycle(request: CycleRequest, takes: Mapping[str, Tracks]) -> Cycle:
     n_samples = math.ceil((1 / request.cps + OVERLAP_S) * SAMPLE_RATE)
     times = np.arange(-_PRE_ROLL, frame_count(n_samples)) / FRAME_RATE
     frames = perform(request, takes, times)
-    phase = _pin_phase(frames, _PRE_ROLL + FRAME_RATE / request.cps)
+    first, last = _boundary_phase(request, 0), _boundary_phase(request, 1)
+    phase = first - _fit_periods(frames, _PRE_ROLL + FRAME_RATE / request.cps, last - first)
     # Voices of a chord get noise of their own, or their breath would add up in step.
     seed = zlib.crc32(frames)
-    audio = Trombone(frames[0], phase=phase, seed=seed).play(frames[1:])
+    audio = Trombone(frames[0], phase=phase % 1, seed=seed).play(frames[1:])
     return Cycle(audio[_PRE_ROLL * HOP :][:n_samples], Tracks(frames[_PRE_ROLL:], n_samples))
 
 
@@ -58,22 +60,33 @@ def warm_up() -> None:
     diameters(render_cycle(request, {"take": take}).tracks.values)
 
 
-def _pin_phase(frames: Floats, end: float) -> float:
-    """Bend the pitch so that a whole number of periods fit the cycle, which ends at frame `end`.
+def _boundary_phase(request: CycleRequest, edge: int) -> float:
+    """The glottal phase at this cycle's start (0) or end (1), which its neighbour also works out.
 
-    Every cycle then starts and ends half a period from a glottal closure, whatever is around it.
-    Returns the phase for the first frame that gives this.
+    It is where a note held all round the loop would be, so such a note is bent only as far as it
+    takes to close the loop, however short the cycles are.
+    """
+    length = request.take.length_cycles
+    held = [n.pitch for n in request.notes if n.begin <= edge + 1e-6 < n.end and n.pitch]
+    periods = round(float(to_hz(held[-1])) * length / request.cps) if held else 0
+    return 0.5 + periods * ((request.cycle + edge) % length / length)
+
+
+def _fit_periods(frames: Floats, end: float, advance: float) -> float:
+    """Bend the pitch so that the cycle moves the phase by `advance`, plus whole periods.
+
+    The cycle ends at frame `end`. Returns the periods in the pre-roll.
     """
     pitch = frames[:, _PITCH].astype(np.float64)
     last, beyond = int(end), end % 1
     periods = np.concatenate(([0], np.cumsum(pitch[1:] + pitch[:-1]) / 2))
     at_end = periods[last] + beyond * (pitch[last] + beyond / 2 * (pitch[last + 1] - pitch[last]))
-    count = (at_end - periods[_PRE_ROLL]) / FRAME_RATE
+    count = (at_end - periods[_PRE_ROLL]) / FRAME_RATE - advance
 
     free = slice(_PRE_ROLL + 1, last)
     give = _give(pitch, frames[:, _HEARD])[free] * pitch[free]
     frames[free, _PITCH] += (round(count) - count) * FRAME_RATE * give / give.sum()
-    return (0.5 - periods[_PRE_ROLL] / FRAME_RATE) % 1
+    return periods[_PRE_ROLL] / FRAME_RATE
 
 
 def _give(pitch: Numbers, pulse: Floats) -> Numbers:

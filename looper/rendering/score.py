@@ -33,8 +33,6 @@ def write_score(
     **controls: ArrayLike | None,
 ) -> Score:
     """The overrides are those of `looper.render`."""
-    if not isinstance(tracks, Tracks):
-        raise LooperError("rendering takes the tracks that looper.analyse returns")
     if sing and note is None:
         raise LooperError("singing needs notes")
     steps = [Step(0, 1, (np.nan,))] if note is None else parse_notes(note)
@@ -42,6 +40,8 @@ def write_score(
     degrees = parse_scale(scale)
     given = {"take": tracks, "pitch": pitch_from, "rhythm": rhythm_from}
     takes = {name: take for name, take in given.items() if take is not None}
+    if not all(isinstance(take, Tracks) for take in takes.values()):
+        raise LooperError("a take is borrowed from by giving its tracks, as from looper.analyse")
     refs = {name: TakeRef(name, 1) for name in takes}
     values, amounts = _curves(controls), _curves(blend or {})
 

@@ -16,6 +16,7 @@ _NOISES = [COLUMN[name] for name in ("breath", "hiss", "lip_hiss")]
 _RUMBLE_HZ = 20.0
 _LOUDEST = 1e4
 _QUIETEST = 0.002**2  # a carrier with less power than this is not turned up to match
+_FULL = 0.25  # of its recent peak power, above which the carrier counts as fully there
 _MOST_WALL = 0.997  # broad formants still find the few partials of a thin carrier
 _CARRIER_LEVEL = 0.05  # well below the pulse's, so that no resonance reaches the limiter
 _MOST_GAIN = 100.0
@@ -72,7 +73,7 @@ class Vocoder:
             self._envelope = max(power, self._envelope * _ENVELOPE_KEPT)
             self._peak = max(self._envelope, self._peak * _PEAK_KEPT, _QUIETEST)
             peaks.append(self._peak)
-            shares.append(self._envelope / self._peak)
+            shares.append(min(self._envelope / self._peak / _FULL, 1))
         return _CARRIER_LEVEL / np.sqrt(peaks, dtype=np.float32), np.array(shares, np.float32)
 
     def _balance(self, wanted: Floats, got: Floats) -> Floats:

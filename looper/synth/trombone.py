@@ -10,7 +10,7 @@ from looper.synth.columns import DULLNESS, PITCH_HZ, RIPPLE, TIP, TRACT_RATE, WA
 from looper.synth.jit import kernel, part
 from looper.synth.lanes import WIDTH, load, store
 from looper.synth.resample import DELAY, TAPS, filters, resample
-from looper.synth.shape import shape
+from looper.synth.shape import SECTIONS, diameters, shape
 from looper.synth.waveguide import Record
 from looper.tracks import HIGH, HOP, LOW, NAMES, RANGES, REST, SAMPLE_RATE, Floats
 
@@ -69,6 +69,7 @@ class Trombone:
         """Start in silence, in the pose of `frame`, `phase` periods after a glottal closure."""
         self._state = np.zeros(1, _STATE)
         self._state["frame"] = playable(frame)
+        self._state["diameters"][:, :SECTIONS] = diameters(self._state["frame"])
         self._state["phase"] = phase
         self._state["noise"]["seed"] = seed
 
@@ -104,7 +105,6 @@ def _play(
     audio: Floats,
 ) -> None:
     state: Record = states[0]
-    shape(state.frame, state.diameters)
     for i in range(len(frames)):
         frame = frames[i]
         shape(frame, state.next_diameters)
@@ -141,9 +141,9 @@ def _play_frame(
     old_table = tables[pulse.band_index(state.frame), pulse.shape_index(state.frame)]
     new_table = tables[pulse.band_index(frame), pulse.shape_index(frame)]
     first, last = state.first, state.last
-    diameters = load(state.diameters)
-    movement = load(state.next_diameters) - diameters
-    junctions = waveguide.junctions(diameters, state.frame)
+    mouth = load(state.diameters)
+    movement = load(state.next_diameters) - mouth
+    junctions = waveguide.junctions(mouth, state.frame)
 
     for block in range(_BLOCKS):
         begin, end = np.float32(block / _BLOCKS), np.float32((block + 1) / _BLOCKS)
@@ -170,7 +170,7 @@ def _play_frame(
         source.noises(state.noise, last[DULLNESS], state.sources, count)
         source.mix(first, last, tone, state.swell, state.sources)
 
-        before, junctions = junctions, waveguide.junctions(diameters + movement * end, last)
+        before, junctions = junctions, waveguide.junctions(mouth + movement * end, last)
         heard = state.heard[TAPS : TAPS + count]
         waveguide.run(state.tract, before, junctions, last[WALL], last[TIP], state.sources, heard)
         resample(state.heard, bank, state.lag + 1, rate, audio[block * _BLOCK :][:_BLOCK])
