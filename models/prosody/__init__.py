@@ -1,0 +1,1 @@
+"""The prosody predictor's data, networks, training and evaluation."""
