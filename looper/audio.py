@@ -28,7 +28,7 @@ _CONTAINERS = "wav,w64,aiff,caf,au,flac,wv,ape,mp3,aac,ac3,amr,ogg,matroska,mov,
 _LENGTH_IS_GUESSED = {"mp3", "aac"}
 
 
-def prepare(audio: ArrayLike, sample_rate: float) -> Floats:
+def prepare(audio: ArrayLike, sample_rate: float, min_duration_s: float = MIN_DURATION_S) -> Floats:
     """Mono at SAMPLE_RATE, from samples of any type in the shape (n,), (n, ch) or (ch, n)."""
     _check_rate(sample_rate)
     samples = np.asarray(audio)
@@ -45,10 +45,10 @@ def prepare(audio: ArrayLike, sample_rate: float) -> Floats:
     _check_channels(len(channels))
     duration_s = channels.shape[1] / sample_rate
     _check_not_too_long(duration_s)
-    if duration_s < MIN_DURATION_S:
+    if duration_s < min_duration_s:
         raise LooperError(
             f"the recording is too short: {duration_s * 1000:.0f} ms, "
-            f"and the least is {MIN_DURATION_S * 1000:.0f} ms"
+            f"and the least is {min_duration_s * 1000:.0f} ms"
         )
     return resample(_mix(_to_float(channels)), sample_rate)
 
@@ -59,19 +59,20 @@ def resample(audio: Floats, sample_rate: float, to: float = SAMPLE_RATE) -> Floa
 
 def is_silent(audio: Floats) -> bool:
     """Whether even the loudest frame is no more than a muted microphone gives."""
-    frames = audio[: len(audio) // HOP * HOP].reshape(-1, HOP)
-    return bool(np.einsum("ij,ij->i", frames, frames).max(initial=0) < HOP * SILENT_RMS**2)
+    size = min(HOP, len(audio))
+    frames = audio[: len(audio) // size * size].reshape(-1, size)
+    return bool(np.einsum("ij,ij->i", frames, frames).max() < size * SILENT_RMS**2)
 
 
 def decode(data: bytes) -> Floats:
     """The sound in an audio or video file of any common kind. Silence is refused."""
-    return _decode(io.BytesIO(data))
+    return _decode(io.BytesIO(data), MIN_DURATION_S)
 
 
-def read(path: Path) -> Floats:
+def read(path: Path, min_duration_s: float = MIN_DURATION_S) -> Floats:
     """As `decode`, from a file. Its content decides what it is, not its name."""
     with path.open("rb") as file:
-        return _decode(file if file.seekable() else io.BytesIO(file.read()))
+        return _decode(file if file.seekable() else io.BytesIO(file.read()), min_duration_s)
 
 
 def wav_bytes(audio: ArrayLike, sample_rate: int = SAMPLE_RATE) -> bytes:
@@ -91,7 +92,7 @@ def wav_from_pcm(data: bytes, sample_rate: int) -> bytes:
     return wav_bytes(np.frombuffer(data, "<i2"), sample_rate)
 
 
-def _decode(file: BinaryIO) -> Floats:
+def _decode(file: BinaryIO, min_duration_s: float) -> Floats:
     import av
 
     if not file.seek(0, io.SEEK_END):
@@ -106,7 +107,9 @@ def _decode(file: BinaryIO) -> Floats:
         raise LooperError(
             "the file is not audio, or it is damaged (WAV, FLAC, MP3, Ogg, AIFF, M4A and WebM work)"
         ) from error
-    audio = prepare(np.concatenate(blocks)[:n_samples] if blocks else [], SAMPLE_RATE)
+    audio = prepare(
+        np.concatenate(blocks)[:n_samples] if blocks else [], SAMPLE_RATE, min_duration_s
+    )
     if is_silent(audio):
         raise LooperError("the recording is silent: was the microphone muted?")
     return audio

@@ -17,24 +17,37 @@ class Timeline(Struct, frozen=True):
 
 
 class Transport:
-    """The room follows a peer who plays alone. Several who play together follow the room."""
+    """The room follows a peer who plays alone. Several who play together follow the room.
+
+    Listeners have a say only while nobody else plays.
+    """
 
     def __init__(self) -> None:
         self.timeline = Timeline()
-        self.players: set[int] = set()
+        self._listeners: set[int] = set()
+        self._performers: set[int] = set()
 
-    def play(self, peer: int, own: Timeline) -> None:
-        self.players.add(peer)
-        if len(self.players) == 1:
-            self.timeline = own
+    @property
+    def players(self) -> set[int]:
+        return self._performers or self._listeners
 
-    def set_tempo(self, cps: float, time: float) -> None:
+    def play(self, peer: int, own: Timeline, *, listener: bool = False) -> bool:
+        """Says whether the room's cycle jumped."""
+        was = self.cycle_at(own.time)
+        (self._listeners if listener else self._performers).add(peer)
+        if self.players != {peer}:
+            return False
+        self.timeline = own
+        return was is None or abs(own.cycle - was) > 0.5
+
+    def set_tempo(self, peer: int, cps: float, time: float) -> None:
         """Every peer of a jam reports the same change, and only the first report counts."""
-        if cps != self.timeline.cps:
+        if peer in self.players and cps != self.timeline.cps:
             self.timeline = Timeline(cps, self.timeline.cycle_at(time), time)
 
     def stop(self, peer: int) -> None:
-        self.players.discard(peer)
+        self._listeners.discard(peer)
+        self._performers.discard(peer)
 
     def cycle_at(self, time: float) -> float | None:
         """None while nobody plays."""

@@ -1,12 +1,15 @@
 """The websocket's messages: one msgpack map each, tagged by `type`. See docs/protocol.md."""
 
+from functools import reduce
+from operator import or_
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from looper.rendering.request import MAX_CPS, MIN_CPS, CycleRequest
-from looper.room.loops import MAX_CYCLES, MIN_CYCLES, LoopInfo, Operation
+from looper.room.limits import MAX_CYCLES, MIN_CYCLES
+from looper.room.loops import Operation
 from looper.room.transport import Timeline
 
 PROTOCOL = 1
@@ -87,9 +90,11 @@ class Upload(Request):
     """Make a take of the first `offset` bytes sent in chunks, followed by `data`."""
 
     token: Token
-    name: Name
+    name: Name | None = None
     data: bytes = b""
     offset: Annotated[int, Meta(ge=0)] = 0
+    # Without a name, the loop gets a free one that looks like this.
+    filename: Annotated[str, Meta(max_length=1000)] = ""
     # With a rate the bytes are mono int16, little-endian. Without, they are an audio file.
     sample_rate: int | None = None
     cycles: Annotated[float, Meta(ge=MIN_CYCLES, le=MAX_CYCLES)] | None = None
@@ -134,6 +139,31 @@ class Welcome(Message):
     listen_key: str
     time: float
     limits: dict[str, float]
+
+
+class LayerInfo(Struct):
+    take: str
+    duration_s: float
+    author: str
+    model: str
+    text: str | None
+
+
+class ArrangementInfo(Struct):
+    cycles: float
+    offset: float
+    layers: list[LayerInfo]
+
+
+class LoopInfo(Struct):
+    name: str
+    version: int
+    now: ArrangementInfo | None
+    before: ArrangementInfo | None
+    from_cycle: int | None
+    can_undo: bool
+    can_redo: bool
+    draft: bool
 
 
 class Loops(Message):
@@ -227,8 +257,4 @@ class Error(Message):
 
 def decoder(base: type[Struct]) -> msgspec.msgpack.Decoder:
     """Reads any message that derives from `base`."""
-    first, *others = base.__subclasses__()
-    union: object = first
-    for other in others:
-        union = union | other  # type: ignore[operator]
-    return msgspec.msgpack.Decoder(union)
+    return msgspec.msgpack.Decoder(reduce(or_, base.__subclasses__()))

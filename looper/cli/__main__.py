@@ -1,0 +1,3 @@
+from looper.cli import main
+
+main(prog_name="samuel")

@@ -1,0 +1,25 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from benchmarks.report import SHARED
+from benchmarks.serving import ServerProcess
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of recordings and references beside the checkout."""
+    if not SHARED.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{SHARED} is missing")
+    return SHARED
+
+
+@pytest.fixture
+def server(tmp_path):
+    """A running `samuel serve` with an empty data folder."""
+    with ServerProcess(tmp_path / "data") as process:
+        yield process
