@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from looper.analysis.framing import WINDOW
-from looper.tracks import SAMPLE_RATE, Floats
+from looper.tracks import SAMPLE_RATE
 
 # Windows span all, the last half and the last quarter of a frame. Bins reach 2, 8 and 8 kHz.
 FINE_BINS, MIDDLE_BINS, QUICK_BINS = 96, 186, 93
@@ -28,7 +28,7 @@ def middle_bins(band_hz: tuple[float, float]) -> slice:
 
 
 @cache
-def _tapers(length: int) -> list[Floats]:
+def _tapers(length: int, xp: ModuleType, device: Any) -> list[Any]:
     """Hann windows, scaled so that a spectrum sums to the mean square.
 
     The long one leans forward to peak at the frame's own time, as the middle one does.
@@ -38,7 +38,8 @@ def _tapers(length: int) -> list[Floats]:
     for rise, fall in (3 * quarter, quarter), (quarter, quarter), (quarter / 2, quarter / 2):
         at = np.arange(round(rise + fall)) + 0.5
         taper = np.sin(np.pi / 2 * np.interp(at, [0, rise, rise + fall], [0, 1, 2])) ** 2
-        tapers.append((taper / np.sqrt(np.sum(taper**2) * len(taper) / 2)).astype(np.float32))
+        taper /= np.sqrt(np.sum(taper**2) * len(taper) / 2)
+        tapers.append(xp.asarray(taper, dtype=xp.float32, device=device))
     return tapers
 
 
@@ -48,8 +49,8 @@ def spectra(frames: Any, xp: ModuleType = np) -> Any:
     `xp` is numpy or torch. The air is 0 when the sample rate leaves no room for it.
     """
     fine, middle, quick = (
-        xp.fft.rfft(frames[..., -len(taper) :] * xp.asarray(taper, device=frames.device))
-        for taper in _tapers(frames.shape[-1])
+        xp.fft.rfft(frames[..., -len(taper) :] * taper)
+        for taper in _tapers(frames.shape[-1], xp, frames.device)
     )
     band = middle_bins(AIR_HZ)
     air = (abs(middle[..., band]) ** 2).sum(-1)[..., None] / (band.stop - band.start)

@@ -1,0 +1,25 @@
+"""Choosing a controller: the shipped one, one trained again, or Samuel's published checkpoint."""
+
+from functools import cache
+from importlib.resources import as_file, files
+from pathlib import Path
+
+from looper.analysis.network import FILE_NAME, Network
+from looper.analysis.published import PublishedController
+
+Controller = Network | PublishedController
+
+
+@cache
+def shipped() -> Network:
+    with as_file(files("looper.weights") / FILE_NAME) as path:
+        return Network(path)
+
+
+def load_controller(spec: str | Path | None = None) -> Controller:
+    """`spec` is hf:OWNER/NAME, a folder with controller.onnx, or one in the published layout."""
+    if spec is None:
+        return shipped()
+    if (path := Path(spec).expanduser() / FILE_NAME).is_file():
+        return Network(path)
+    return PublishedController(str(spec))
