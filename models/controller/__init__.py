@@ -1,0 +1,1 @@
+"""Training for the controller: the network that turns spectra into tracks."""

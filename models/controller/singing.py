@@ -1,0 +1,64 @@
+"""Song made from speech, since the training recordings have none.
+
+A small vocoder keeps an excerpt's spectral envelope, holds its voiced sounds, and sets them to
+a random tune anywhere from bass to soprano.
+"""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from looper.analysis import spectra
+from looper.tracks import FRAME_RATE
+from models.controller import signals
+from models.controller.corpus import Batch, chance, log_uniform, uniform
+from models.controller.signals import sample, stretch
+
+PITCH_RANGE_HZ = (55.0, 1100.0)
+
+
+def _tune(like: Tensor) -> Tensor:
+    steps = torch.randn_like(like).mul(3).round() * (torch.rand_like(like) < 0.025)
+    gliding = F.avg_pool1d(F.pad(steps.cumsum(-1), (6, 0))[:, None], 7, 1)[:, 0]
+    seconds = torch.arange(like.shape[1], device=like.device) / FRAME_RATE
+    depth = uniform(0, 1.2, like) * chance(0.6, like)
+    vibrato = depth * torch.sin(2 * math.pi * uniform(4.5, 7, like) * seconds)
+    semitones = gliding + vibrato + 0.04 * torch.randn_like(like)
+    return (log_uniform(70, 900, like) * torch.exp2(semitones / 12)).clamp(*PITCH_RANGE_HZ)
+
+
+def _envelopes(speech: Batch) -> Tensor:
+    """(batch, frames, bins): amplitudes, with the power averaged over one harmonic's width."""
+    power = signals.hear(speech.wanted)[..., spectra.FINE_BINS :][..., : spectra.MIDDLE_BINS]
+    total = F.pad(power.double().cumsum(-1), (1, 0))
+    pitch_hz = speech.pitch_hz[..., None].clamp(90, 350)
+    centre = signals.bin_hz(power.device).maximum(pitch_hz) / spectra.MIDDLE_BIN_HZ + 0.5
+    width = pitch_hz / spectra.MIDDLE_BIN_HZ
+    mean = (sample(total, centre + width / 2) - sample(total, centre - width / 2)) / width
+    return (mean.relu() * spectra.MIDDLE_BINS).sqrt().float()
+
+
+def sing(speech: Batch) -> Batch:
+    like = speech.pitch_hz
+    frames = like.shape[1]
+    loud = signals.hear(speech.wanted)[..., : spectra.FINE_BINS].sum(-1) > 1e-3
+    holds = torch.where(speech.voiced & loud, log_uniform(1.2, 30, like), 1.0)
+    ends = holds.cumsum(-1)
+    time = torch.arange(frames, device=like.device).expand_as(like) + 0.5
+    source = torch.searchsorted(ends, time.contiguous()).clamp(max=frames - 1)
+    place = source + 0.5 - (ends.gather(1, source) - time) / holds.gather(1, source)
+
+    envelopes = _envelopes(speech).transpose(1, 2)
+    at = stretch(place, 2)[:, None].expand(-1, envelopes.shape[1], -1)
+    envelopes = sample(envelopes, at).transpose(1, 2)
+    voiced, pitch_hz = speech.voiced.gather(1, source), _tune(like)
+    hz = signals.bin_hz(like.device)
+    breathy_above = log_uniform(3000, 30_000, like)[..., None]
+    periodic = stretch(voiced.float(), 2)[..., None] / (1 + (hz / breathy_above) ** 3)
+    train = signals.impulses(pitch_hz)
+    pulses, noise = signals.grains(torch.stack([train, torch.randn_like(train)]))
+    audio = signals.join(envelopes * (periodic.sqrt() * pulses + (1 - periodic).sqrt() * noise))
+    audio = audio * (speech.wanted.std(-1, keepdim=True) / (audio.std(-1, keepdim=True) + 1e-6))
+    return Batch(audio, audio, pitch_hz, voiced, speech.phones.gather(1, source))

@@ -1,0 +1,148 @@
+"""The training loop. It can be stopped at any time, and goes on from its checkpoint."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from models.controller.articulation import Articulation
+from models.controller.corpus import Batch, Corpus
+from models.controller.losses import Perceptual, Spectral
+from models.controller.network import Controller, Head
+from models.controller.rooms import in_rooms, with_air
+from models.controller.singing import sing
+from models.controller.twin import Twin
+
+WEIGHTS = {
+    "perceptual": 5.0,
+    "mel": 0.6,
+    "bursts": 0.2,
+    "harmonics": 0.15,
+    "peaks": 3.0,
+    "level": 0.15,
+    "air": 0.1,
+    "voicing": 0.1,
+    "gestures": 0.15,
+    "phones": 0.1,
+    "smoothness": 0.7,
+    "acceleration": 0.7,
+    "rest": 0.5,
+    "strain": 0.1,
+}
+SUNG_SHARE = 1 / 8
+SAVE_EVERY_S = 30.0
+
+
+@dataclass
+class Settings:
+    steps: int = 12_000
+    batch: int = 32
+    frames: int = 257
+    head: Head = "direct"
+    teacher: str = "facebook/wav2vec2-base-960h"
+    learning_rate: float = 3e-3
+    weights: dict[str, float] = field(default_factory=WEIGHTS.copy)
+
+
+def _recorded(step: Callable[[], dict[str, Tensor]]) -> Callable[[], dict[str, Tensor]]:
+    """A step as a CUDA graph, since its thousands of small kernels are slow to launch singly."""
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(stream):
+        for _ in range(3):
+            step()
+    with torch.cuda.graph(graph, stream=stream):
+        result = step()
+
+    def replay() -> dict[str, Tensor]:
+        graph.replay()
+        return result
+
+    return replay
+
+
+class Trainer:
+    def __init__(self, corpus: Corpus, settings: Settings) -> None:
+        torch.manual_seed(0)
+        self.corpus, self.settings = corpus, settings
+        device = corpus.audio.device
+        self.controller = Controller(settings.head).to(device)
+        self.articulation = Articulation().to(device)
+        self.twin, self.spectral = Twin().to(device), Spectral().to(device)
+        self.perceptual = Perceptual(settings.teacher).to(device)
+        self.learners = nn.ModuleList([self.controller, self.articulation])
+        layers = [*self.controller.stem.parameters(), *self.controller.blocks.parameters()]
+        matrices = [p for p in layers if p.ndim == 2]
+        others = [p for p in self.learners.parameters() if not any(p is m for m in matrices)]
+        self.optimisers = [
+            torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0),
+        ]
+        self.step = 0
+
+    def _batch(self) -> Batch:
+        spoken = self.corpus.draw(self.settings.batch, self.settings.frames)
+        count = math.ceil(self.settings.batch * SUNG_SHARE)
+        sung = sing(Batch(*(part[:count] for part in spoken)))
+        mixed = (torch.cat([a, b[count:]]) for a, b in zip(sung, spoken, strict=True))
+        return in_rooms(Batch(*mixed))
+
+    def _gradients(self) -> dict[str, Tensor]:
+        """Leaves a fresh batch's gradients on the weights, and returns its losses."""
+        self.learners.zero_grad()
+        batch = self._batch()
+        heard, air = with_air(batch)
+        prediction = self.controller(heard, *self.controller.silence(len(heard)))
+        sound = self.twin(prediction.tracks, batch.pitch_hz)
+        losses = self.spectral(sound, batch, air) | self.articulation(prediction, batch.phones)
+        losses["perceptual"] = self.perceptual(sound, batch)
+        weighted = [self.settings.weights[name] * loss for name, loss in losses.items()]
+        torch.stack(weighted).sum().backward()
+        # A rare pose has a singular response. Its step is wasted, but must not spoil the weights.
+        for weights in self.learners.parameters():
+            assert weights.grad is not None
+            weights.grad.nan_to_num_(0.0, 0.0, 0.0)
+        losses["gradient"] = nn.utils.clip_grad_norm_(self.learners.parameters(), 1.0)
+        return {name: loss.detach() for name, loss in losses.items()}
+
+    def _descend(self) -> None:
+        progress = self.step / self.settings.steps
+        rate = min(1.0, 0.02 + progress / 0.02, 0.01 + (1 - progress) / 0.7)
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = self.settings.learning_rate * rate
+            optimiser.step()
+        self.controller.temperature.fill_(2 * 0.15**progress)
+        self.step += 1
+
+    def save(self, checkpoint: Path) -> None:
+        states = [part.state_dict() for part in (*self.learners, *self.optimisers)]
+        partial = checkpoint.with_suffix(".partial")
+        torch.save({"step": self.step, "states": states}, partial)
+        partial.replace(checkpoint)
+
+    def resume(self, checkpoint: Path) -> None:
+        saved = torch.load(checkpoint, self.corpus.audio.device, weights_only=True)
+        for part, state in zip((*self.learners, *self.optimisers), saved["states"], strict=True):
+            part.load_state_dict(state)
+        self.step = saved["step"]
+        torch.manual_seed(self.step)
+
+    def run(self, checkpoint: Path) -> None:
+        if checkpoint.exists():
+            self.resume(checkpoint)
+        gradients = _recorded(self._gradients) if self.corpus.audio.is_cuda else self._gradients
+        while self.step < self.settings.steps:
+            began, first = time.monotonic(), self.step
+            totals: dict[str, Tensor | float] = defaultdict(float)
+            while self.step < self.settings.steps and time.monotonic() - began < SAVE_EVERY_S:
+                for name, loss in gradients().items():
+                    totals[name] = totals[name] + loss
+                self._descend()
+            self.save(checkpoint)
+            means = (f"{name} {total / (self.step - first):.3f}" for name, total in totals.items())
+            print(f"step {self.step}:", *means, flush=True)
