@@ -16,6 +16,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 # One vector of 80 would be simpler, but LLVM takes odd sizes apart into scalars inside loops.
 _SIZE, _COUNT = 16, 5
 WIDTH = _SIZE * _COUNT
+DOT_SIZE = _SIZE
 
 Lanes = Any  # how a row is annotated: it exists only in compiled code
 
@@ -53,6 +54,13 @@ def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INDEX, _SIZE), order))
 
 
+def _sum(builder: Any, vector: Any) -> Any:
+    for half in (8, 4, 2, 1):
+        upper = _shuffle(builder, vector, vector, [i + half for i in range(_SIZE)])
+        vector = builder.fadd(vector, upper)
+    return builder.extract_element(vector, _INDEX(0))
+
+
 def _vectors(context: Any, builder: Any, value: Any, value_type: Any) -> list[Any]:
     if value_type == _lanes:
         return _split(builder, value)
@@ -61,10 +69,14 @@ def _vectors(context: Any, builder: Any, value: Any, value_type: Any) -> list[An
     return [_shuffle(builder, first, _ZERO, [0] * _SIZE)] * _COUNT
 
 
-def _addresses(context: Any, builder: Any, array: Any, array_type: Any) -> list[Any]:
+def _address(context: Any, builder: Any, array: Any, array_type: Any, start: Any) -> Any:
     data = context.make_array(array_type)(context, builder, array).data
-    start = builder.bitcast(data, _VECTOR.as_pointer())
-    return [builder.gep(start, [_INDEX(i)]) for i in range(_COUNT)]
+    return builder.bitcast(builder.gep(data, [start]), _VECTOR.as_pointer())
+
+
+def _addresses(context: Any, builder: Any, array: Any, array_type: Any) -> list[Any]:
+    starts = map(_INDEX, range(0, WIDTH, _SIZE))
+    return [_address(context, builder, array, array_type, start) for start in starts]
 
 
 def _define_arithmetic(operation: Callable[[Any, Any], Any], instruction: str) -> None:
@@ -137,12 +149,21 @@ def total(_: Any, row: Any) -> Any:
     """The sum of a row."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        sums = reduce(builder.fadd, _split(builder, args[0]))
-        return reduce(
-            builder.fadd, [builder.extract_element(sums, _INDEX(i)) for i in range(_SIZE)]
-        )
+        return _sum(builder, reduce(builder.fadd, _split(builder, args[0])))
 
     return types.float32(row), emit
+
+
+@intrinsic
+def dot(_: Any, weights: Any, signal: Any, start: Any) -> Any:
+    """The dot product of DOT_SIZE weights with a signal from `start`. Both are float32 arrays."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = _address(context, builder, args[0], weights, _INDEX(0))
+        second = _address(context, builder, args[1], signal, args[2])
+        return _sum(builder, builder.fmul(*(builder.load(at, align=4) for at in (first, second))))
+
+    return types.float32(weights, signal, start), emit
 
 
 def rearrangement(sources: dict[int, int]) -> Callable[[Lanes], Lanes]:
