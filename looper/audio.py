@@ -145,7 +145,7 @@ def _blocks(container: "InputContainer") -> Iterator[Floats]:
         except ValueError as error:
             raise LooperError("the file changes its rate or its channels part-way") from error
         for part in converted:
-            block = part.to_ndarray().reshape(-1, n_channels)
+            block = np.asarray(part.to_ndarray(), np.float32).reshape(-1, n_channels)
             n_samples += len(block)
             _check_not_too_long(n_samples / rate)
             if n_samples * n_channels * SAMPLE_RATE / rate > _MAX_DECODED_SAMPLES:

@@ -101,8 +101,8 @@ class Client:
     async def _read(self) -> None:
         try:
             with contextlib.suppress(ConnectionClosed):
-                async for data in self.socket:
-                    self._take_in(_decode(data))
+                while True:
+                    self._take_in(_decode(await self.socket.recv(decode=False)))
         finally:
             self._news.set()
             for answer in self._answers.values():

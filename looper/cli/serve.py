@@ -75,7 +75,9 @@ def serve(
         with contextlib.suppress(TryLater):  # on a full disk, what is stored still plays
             store.remember(ADDRESS_SETTING, str(site.base))
 
-        patience = threading.Timer(4, click.echo, ["Compiling the voice, which happens once..."])
+        patience = threading.Timer(
+            4, click.echo, ["Starting. The first time, the voice is compiled..."]
+        )
         patience.daemon = True
         patience.start()
 
