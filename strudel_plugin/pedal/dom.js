@@ -81,3 +81,10 @@ export function copyButton(label, text) {
   });
   return made;
 }
+
+/**
+ * The server's messages start in lower case.
+ * @param {string} message
+ */
+export const sentence = (message) =>
+  message.replace(/^[a-z](?=[a-z]*[ '])/, (first) => first.toUpperCase());

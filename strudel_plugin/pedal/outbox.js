@@ -10,7 +10,7 @@ import { shelve, shelved, unshelve } from './shelf.js';
  * @property {string} room its link
  * @property {number} madeAt
  * @property {Blob} audio
- * @property {{name: string, sample_rate?: number} & Record<string, unknown>} fields of `upload`
+ * @property {{name?: string, filename?: string, sample_rate?: number} & Record<string, unknown>} fields of `upload`
  * @property {string} [held] why it waits for the singer's word, and is not being sent
  */
 /** @typedef {import('../net/connection.js').Message} Saved with `name` and `cycles` */
@@ -103,8 +103,8 @@ export class Outbox {
     } catch (cause) {
       const { code, retry, message } = /** @type {RoomError} */ (cause);
       if (retry) {
-        const reason = code === 'offline' ? 'The connection is lost.' : message;
-        return this.#listener.say(`${reason} The take is kept, and will be sent again.`, 'error');
+        const reason = code === 'offline' ? 'The connection is lost' : message;
+        return this.#listener.say(`${reason}. The take is kept, and will be sent again.`, 'error');
       }
       this.#refused(parcel, message);
     } finally {
@@ -119,12 +119,9 @@ export class Outbox {
    * @param {string} message
    */
   #refused(parcel, message) {
-    if (parcel.audio instanceof File) {
-      this.drop(parcel);
-      return this.#listener.say(`${parcel.audio.name}: ${message}`, 'error');
-    }
     parcel.held = message;
-    this.#shelve(parcel);
+    if (parcel.fields.filename) void unshelve(parcel);
+    else this.#shelve(parcel);
     this.#listener.say(message, 'error');
   }
 
@@ -140,7 +137,10 @@ export class Outbox {
       data: new Uint8Array(await audio.slice(offset, offset + CHUNK_BYTES).arrayBuffer()),
     });
     const progress = (/** @type {string} */ doing, /** @type {number} */ done) =>
-      this.#listener.say(`${fields.name}: ${doing}, ${Math.round(100 * done)}%`);
+      this.#listener.say(`${fields.name ?? fields.filename}: ${doing}, ${Math.round(100 * done)}%`);
+    const mostBytes = this.#room.welcome?.limits.upload_bytes;
+    if (audio.size > mostBytes)
+      throw new Error(`it is too big: the limit is ${mostBytes >> 20} MB`);
     let offset = sentBytes;
     for (; audio.size - offset > CHUNK_BYTES; offset += CHUNK_BYTES) {
       progress('sending', offset / audio.size);

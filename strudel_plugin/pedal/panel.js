@@ -10,7 +10,6 @@ import { Pedal } from './pedal.js';
 import { Switches } from './switches.js';
 
 /** @import { Session } from '../plugin/session.js' */
-/** @typedef {{element: HTMLElement, update(): void}} Part */
 
 const PANEL_ID = 'samuel-panel';
 const REFRESH_MS = 40;
@@ -67,7 +66,7 @@ function build(session) {
       frame.open = true;
   });
 
-  /** @type {Part[]} */
+  /** @type {{update(): void}[]} */
   const parts = [face, buttons, waiting, people, settings];
   const update = () => {
     frame.dataset.pedalState = pedal.state;
@@ -100,10 +99,10 @@ function build(session) {
     voices: new Set([session, pedal.audition]),
     /**
      * Adds a control below the pedal's own, with an `update` that is called 25 times a second.
-     * @param {Part} part
+     * @param {{element?: HTMLElement, update(): void}} part
      */
     add(part) {
-      extras.append(part.element);
+      if (part.element) extras.append(part.element);
       parts.push(part);
     },
   };

@@ -1,8 +1,8 @@
 import { Audition } from './audition.js';
-import { plural } from './dom.js';
+import { plural, sentence } from './dom.js';
 import { Latency } from './latency.js';
 import { Microphone } from './microphone.js';
-import { Outbox } from './outbox.js';
+import { newToken, Outbox } from './outbox.js';
 import { Recorder } from './recorder.js';
 import { wholePasses } from './recording.js';
 import { recall } from './settings.js';
@@ -42,6 +42,9 @@ const EDITS = {
   double: 'Doubled.',
   delete: 'Deleted. Undo brings it back.',
 };
+
+/** A name as the server keeps it. @param {string} name */
+export const tidy = (name) => name.trim().toLowerCase().normalize();
 
 /** The looper behind the panel. Fires `change` when its loop or its message changes. */
 export class Pedal extends EventTarget {
@@ -96,7 +99,7 @@ export class Pedal extends EventTarget {
 
   /** @param {string} name */
   select(name) {
-    this.name = name.trim().toLowerCase();
+    this.name = tidy(name);
     this.dispatchEvent(new Event('change'));
   }
 
@@ -105,7 +108,7 @@ export class Pedal extends EventTarget {
    * @param {'info' | 'error'} [tone]
    */
   say(text, tone = 'info') {
-    this.message = { text, tone };
+    this.message = { text: tone === 'error' ? sentence(text) : text, tone };
     this.dispatchEvent(new Event('change'));
   }
 
@@ -157,6 +160,15 @@ export class Pedal extends EventTarget {
       );
   }
 
+  /** @param {File[]} files each becomes a loop, named after it */
+  importFiles(files) {
+    this.#checkMayRecord();
+    for (const audio of files) {
+      const fields = { filename: audio.name, cps: this.session.cps };
+      void this.outbox.post({ token: newToken(), audio, fields });
+    }
+  }
+
   /** @param {keyof typeof EDITS} operation */
   async edit(operation) {
     await this.room.request({ type: 'edit', name: this.name, operation });
@@ -165,7 +177,7 @@ export class Pedal extends EventTarget {
 
   /** @param {string} newName */
   async rename(newName) {
-    const to = newName.trim().toLowerCase();
+    const to = tidy(newName);
     await this.room.request({ type: 'rename', name: this.name, to });
     this.say(`${this.name} is now ${to}.`);
     this.select(to);
@@ -198,8 +210,16 @@ export class Pedal extends EventTarget {
    * @param {import('./outbox.js').Saved} answer
    */
   saved({ fields }, { name, cycles }) {
-    const clash = name === fields.name ? '' : ` Someone else has just recorded ${fields.name}.`;
+    const moved = fields.name && name !== fields.name;
+    const clash = moved ? ` Someone else has just recorded ${fields.name}.` : '';
+    if (fields.filename || (moved && this.name === fields.name)) this.select(name);
     this.say(`Saved ${name}: ${plural(cycles, 'cycle')}.${clash}`);
+  }
+
+  #checkMayRecord() {
+    if (!this.room.welcome)
+      throw new Error('The room has not answered yet. Is its server running?');
+    if (this.room.welcome.listen_only) throw new Error('This link can listen, but not record.');
   }
 
   /**
@@ -207,9 +227,7 @@ export class Pedal extends EventTarget {
    * @param {Event} action
    */
   async #arm(action) {
-    if (!this.room.welcome)
-      throw new Error('The room has not answered yet. Is its server running?');
-    if (this.room.welcome.listen_only) throw new Error('This link can listen, but not record.');
+    this.#checkMayRecord();
     if (this.#calibrating) throw new Error('Wait for the calibration to end.');
     const wasArmed = Boolean(this.microphone.stream);
     await this.microphone.open(action);

@@ -177,7 +177,7 @@ export class Recorder {
         this.#remove(take);
       } else {
         take.recording.punchOut(take.sungUntil);
-        void this.#finish(take, 'The microphone went away before the end.');
+        void this.#finish(take, 'the microphone went away before the end');
       }
     }
   }

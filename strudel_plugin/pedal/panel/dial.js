@@ -3,6 +3,7 @@
 import { BEATS } from '../count-in.js';
 import { element, field, plural, redraw, setText } from '../dom.js';
 import { modulo } from '../../plugin/numbers.js';
+import { tidy } from '../pedal.js';
 import { remember } from '../settings.js';
 
 /** @import { Pedal } from '../pedal.js' */
@@ -77,7 +78,7 @@ export function dial(pedal) {
       setText(count, now.count);
       setText(caption, now.caption);
       ring.style.setProperty('--fill', now.fill.toFixed(3));
-      if (name.value.trim().toLowerCase() !== pedal.name) name.value = pedal.name;
+      if (tidy(name.value) !== pedal.name) name.value = pedal.name;
 
       level = Math.max(pedal.microphone.level, 0.7 * level);
       const percent = Math.round(100 * Math.max(0, 1 - (20 * Math.log10(level)) / METER_FLOOR_DB));

@@ -7,13 +7,11 @@ import { fromPcm } from '../pcm.js';
 /** @import { Parcel } from '../outbox.js' */
 /** @import { Pedal } from '../pedal.js' */
 
-/** @param {Parcel} parcel */
+/** @param {Parcel} parcel a sung one */
 async function download({ audio, fields }) {
-  const sung = async () =>
-    wavOf(fromPcm(new Int16Array(await audio.arrayBuffer())), fields.sample_rate);
-  const href = URL.createObjectURL(audio instanceof File ? audio : new Blob([await sung()]));
-  const filename = audio instanceof File ? audio.name : `${fields.name}.wav`;
-  element('a', { href, download: filename }).click();
+  const samples = fromPcm(new Int16Array(await audio.arrayBuffer()));
+  const href = URL.createObjectURL(new Blob([wavOf(samples, fields.sample_rate)]));
+  element('a', { href, download: `${fields.name}.wav` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
@@ -24,22 +22,17 @@ export function unsent(pedal) {
 
   /** @param {Parcel} parcel */
   const row = (parcel) => {
+    const { held, fields } = parcel;
     const title = 'Store it under the loop name above';
     const save = button('Save', () => outbox.release(parcel, pedal.name), { title });
-    const actions = [
-      button('Download', () => download(parcel)),
-      button('Discard', () => outbox.drop(parcel)),
-    ];
+    const rescues = [...(held ? [save] : []), button('Download', () => download(parcel))];
+    const discard = button(fields.filename ? 'Dismiss' : 'Discard', () => outbox.drop(parcel));
+    const name = element('b', {}, fields.filename ?? fields.name ?? '');
     return element(
       'li',
       {},
-      element(
-        'p',
-        {},
-        element('b', {}, parcel.fields.name),
-        ` ${parcel.held ? 'is not saved' : 'is waiting to be sent'}. ${parcel.held ?? ''}`,
-      ),
-      element('div', { class: 'row' }, ...(parcel.held ? [save] : []), ...actions),
+      element('p', {}, name, held ? ` is not saved: ${held}` : ' is waiting to be sent'),
+      element('div', { class: 'row' }, ...(fields.filename ? [] : rescues), discard),
     );
   };
 
