@@ -20,7 +20,7 @@ _SOUNDS = {
     "u": {"tongue": 21.5, "tongue_opening": 2.1, "lips": 0.85, "level": 0.9},
     "m": {"lips": 0, "velum": 0.5, "level": 0.45},
     "n": {"tip": 36, "tip_opening": 0, "velum": 0.5, "level": 0.45},
-    "l": {"tongue": 15, "tip": 37.5, "tip_opening": 0.7, "level": 0.55},
+    "l": {"tongue": 15, "tip": 37.5, "tip_opening": 0.6, "level": 0.35},
     "s": {"tip": 37, "tip_opening": 0.6, "hiss": 0.04, "level": 0},
 }
 # Each syllable with its note, and when its vowel begins and ends.

@@ -43,7 +43,7 @@ class Intonation(Strict, frozen=True):
     text: Annotated[str, Meta(min_length=1, max_length=500)]
     # None is the most likely contour.
     seed: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
-    temperature: Annotated[float, Meta(ge=0, le=4)] = 1.0
+    temperature: Annotated[float, Meta(ge=0, le=4)] | None = None
 
 
 def _check_names(names: set[str]) -> None:
