@@ -12,16 +12,20 @@ if TYPE_CHECKING:
     from looper.analysis.take import analyse as analyse
     from looper.rendering.live import LiveVoice as LiveVoice
     from looper.rendering.offline import render as render
+    from looper.text.prosody import predict_prosody as predict_prosody
+    from looper.text.say import say as say
     from looper.tracks import Tracks as Tracks
 
 _HOMES = {
     "LiveVoice": "looper.rendering.live",
     "Tracks": "looper.tracks",
     "analyse": "looper.analysis.take",
+    "predict_prosody": "looper.text.prosody",
     "render": "looper.rendering.offline",
+    "say": "looper.text.say",
 }
 
-__all__ = ["LiveVoice", "LooperError", "Tracks", "analyse", "render"]
+__all__ = ["LiveVoice", "LooperError", "Tracks", "analyse", "predict_prosody", "render", "say"]
 
 
 def __getattr__(name: str) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from looper.cli import importing, loops, mimic, rooms, serve
+from looper.cli import importing, loops, mimic, prosody, rooms, say, serve
 from looper.cli.files import describe
 from looper.errors import LooperError
 
@@ -39,6 +39,8 @@ class _Samuel(click.Group):
         loops.rename,
         importing.reanalyse,
         mimic.mimic,
+        say.say,
+        prosody.prosody,
         rooms.rooms,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

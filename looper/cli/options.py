@@ -1,15 +1,20 @@
 """Options that several commands share."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from looper.rendering.controls import CONTROLS, Control
 from looper.room.directory import DEFAULT_ROOM, Directory
 from looper.room.store import Store
+from looper.text import DEFAULT_VOICE
+
+if TYPE_CHECKING:
+    from looper.room.loops import Loops
 
 Command = Callable[..., None]
 
@@ -32,6 +37,21 @@ room_option = click.option("--room", default=DEFAULT_ROOM, show_default=True, me
 model_option = click.option(
     "--model", metavar="DIR|hf:OWNER/NAME", help="Another controller than the shipped one."
 )
+voice_option = click.option(
+    "--voice",
+    default=DEFAULT_VOICE,
+    show_default=True,
+    metavar="DIR|NAME",
+    help="The Piper voice that speaks typed text.",
+)
+
+
+@contextmanager
+def open_loops(data: Path, room: str) -> Iterator["Loops"]:
+    from looper.room.loops import Loops
+
+    with Store(data) as store:
+        yield Loops(store, Directory(store).named(room).id)
 
 
 def pass_loops(command: Command) -> Command:
@@ -41,10 +61,8 @@ def pass_loops(command: Command) -> Command:
     @room_option
     @functools.wraps(command)
     def with_loops(data: Path, room: str, **arguments: Any) -> None:
-        from looper.room.loops import Loops
-
-        with Store(data) as store:
-            command(loops=Loops(store, Directory(store).named(room).id), **arguments)
+        with open_loops(data, room) as loops:
+            command(loops=loops, **arguments)
 
     return with_loops
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from looper.cli.options import data_option, model_option, room_option
+from looper.cli.options import data_option, model_option, room_option, voice_option
 from looper.room.directory import Directory, RoomEntry
 from looper.room.errors import TryLater
 from looper.room.limits import DEFAULT_QUOTA_MB
@@ -29,6 +29,7 @@ _PEM = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--no-open", is_flag=True, help="Do not open the studio in a browser.")
 @room_option
 @model_option
+@voice_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--public-url", metavar="URL", help="How the others reach this server.")
 @click.option("--cert", type=_PEM, help="Serve HTTPS with this certificate chain (PEM).")
@@ -53,6 +54,7 @@ def serve(
     no_open: bool,
     room: str,
     model: str | None,
+    voice: str,
     host: str,
     public_url: str | None,
     cert: Path | None,
@@ -96,7 +98,7 @@ def serve(
 
         from looper.server.app import run
 
-        run(store, site, listener, tls, model, quota, on_ready)
+        run(store, site, listener, tls, model, voice, quota, on_ready)
     click.echo("Stopped.")
 
 

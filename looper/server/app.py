@@ -53,6 +53,7 @@ def run(
     listener: socket.socket,
     tls: ssl.SSLContext | None,
     model: str | None,
+    voice: str,
     quota_mb: float,
     on_ready: Callable[[], None],
 ) -> None:
@@ -62,7 +63,8 @@ def run(
     logging.basicConfig(handlers=[handler])
     controller = load_controller(model)
     _warm_up(controller)
-    asyncio.run(_serve(make_app(Hub(store, controller, quota_mb), site), listener, tls, on_ready))
+    hub = Hub(store, controller, quota_mb, voice)
+    asyncio.run(_serve(make_app(hub, site), listener, tls, on_ready))
 
 
 async def _serve(

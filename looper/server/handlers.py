@@ -7,7 +7,7 @@ from typing import Any
 from looper.analysis.syllables import find_syllables
 from looper.room.names import loop_name
 from looper.room.transport import Timeline
-from looper.server import codec, uploads
+from looper.server import codec, text, uploads
 from looper.server import messages as m
 from looper.server.clock import now
 from looper.server.context import Context
@@ -91,6 +91,7 @@ FOR_EVERYONE: dict[type[m.Request], Handler] = {
     m.Cancel: cancel,
     m.Render: lambda at, ask: at.hub.renders.sound(at.venue, at.peer, ask),
     m.Describe: describe,
+    m.Prosody: text.prosody,
 }
 FOR_PERFORMERS: dict[type[m.Request], Handler] = FOR_EVERYONE | {
     m.Status: status,
@@ -99,4 +100,5 @@ FOR_PERFORMERS: dict[type[m.Request], Handler] = FOR_EVERYONE | {
     m.Discard: uploads.discard,
     m.Edit: edit,
     m.Rename: rename,
+    m.Say: text.say,
 }

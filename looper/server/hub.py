@@ -23,8 +23,9 @@ log = logging.getLogger(__name__)
 
 
 class Hub:
-    def __init__(self, store: Store, model: Controller, quota_mb: float) -> None:
+    def __init__(self, store: Store, model: Controller, quota_mb: float, voice: str) -> None:
         self.model = model
+        self.voice = voice
         self.directory = Directory(store)
         self.renders = Renders()
         self.venues: dict[int, Venue] = {}

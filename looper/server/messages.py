@@ -11,6 +11,7 @@ from looper.rendering.request import MAX_CPS, MIN_CPS, CycleRequest
 from looper.room.limits import MAX_CYCLES, MIN_CYCLES
 from looper.room.loops import Operation
 from looper.room.transport import Timeline
+from looper.text import DEFAULT_REGISTER_HZ
 
 PROTOCOL = 1
 
@@ -125,6 +126,24 @@ class Describe(Request):
     """Ask for a layer's tracks and syllables."""
 
     take: Token
+
+
+class Say(Request):
+    """Make a loop of typed text, unless it is there already."""
+
+    text: str
+    name: Name | None = None
+    cycles: Annotated[float, Meta(ge=MIN_CYCLES, le=MAX_CYCLES)] | None = None
+    cps: Cps | None = None
+
+
+class Prosody(Request):
+    """Ask how a sentence would be spoken."""
+
+    text: str
+    seed: int | None = None
+    temperature: float | None = None
+    register_hz: float = DEFAULT_REGISTER_HZ
 
 
 class Message(Struct, tag=str.lower):
@@ -245,6 +264,15 @@ class Description(Message):
     tracks: Frames
     diameters: bytes
     syllables: list[tuple[float, ...]]
+
+
+class Contour(Message):
+    """A value for every 100 ms."""
+
+    id: int
+    f0_hz: list[float]
+    rms: list[float]
+    voiced: list[bool]
 
 
 class Error(Message):

@@ -30,6 +30,8 @@ class Venue:
         self.analyses = asyncio.Semaphore(2)
         self.waiting_bytes = 0  # of uploads that are complete, but not yet stored
         self.download_turn = asyncio.Lock()
+        self.text_turn = asyncio.Lock()
+        self.prosody_turn = asyncio.Lock()
         self.downloads = 0
         self.recorded_by: dict[int, str] = {}  # the client that made each version
         self._infos: dict[str, TakeInfo] = {}

@@ -19,12 +19,12 @@ def tidy(text: str) -> str:
     """
     if len(text) > MAX_CHARACTERS:
         raise LooperError(
-            f"The text has {len(text):,} characters, and the most is {MAX_CHARACTERS}. "
-            "Split it into shorter lines."
+            f"the text has {len(text):,} characters, and the most is {MAX_CHARACTERS}: "
+            "split it into shorter lines"
         )
     words = unicodedata.normalize("NFC", text).translate(_MARKS).strip()
     words = _LINE_END.sub(", ", words)
     line = " ".join("".join(c for c in words if c.isprintable() or c.isspace()).split())
     if not any(map(str.isalnum, line)):
-        raise LooperError("The text is empty: type at least one word.")
+        raise LooperError("the text is empty: type at least one word")
     return line

@@ -10,10 +10,12 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from looper.errors import LooperError
+from looper.text import DEFAULT_REGISTER_HZ
 from looper.text.spelling import WORD, spell, symbol_ids
 from looper.tracks import RANGES
 
 FRAME_S = 0.1
+MAX_SEED = 2**32 - 1
 MAX_TEMPERATURE = 2.0
 SEEDED_TEMPERATURE = 0.7
 SENTENCE_PAUSE_FRAMES = 4
@@ -48,7 +50,7 @@ def predict_prosody(
     *,
     seed: int | None = None,
     temperature: float | None = None,
-    register_hz: float = 140.0,
+    register_hz: float = DEFAULT_REGISTER_HZ,
 ) -> Prosody:
     """The likeliest reading of `text`, centred on `register_hz`, or one drawn from `seed`.
 
@@ -58,7 +60,7 @@ def predict_prosody(
         temperature = 0.0 if seed is None else SEEDED_TEMPERATURE
     _check_range("temperature", temperature, 0, MAX_TEMPERATURE)
     _check_range("register in Hz", register_hz, RANGES["pitch_hz"].low, RANGES["pitch_hz"].high)
-    _check_range("seed", seed or 0, 0, 2**53)
+    _check_range("seed", seed or 0, 0, MAX_SEED)
     rng = np.random.default_rng(seed or 0)
     frames, words = np.empty((3, 0)), []
     for line in spell(text):
@@ -108,7 +110,7 @@ def _wander(rng: np.random.Generator, carry: Doubles, n_frames: int) -> Doubles:
 
 def _check_range(name: str, value: float, low: float, high: float) -> None:
     if not low <= value <= high:
-        raise LooperError(f"The {name} must be from {low:g} to {high:g}, not {value}.")
+        raise LooperError(f"the {name} must be from {low:.10g} to {high:.10g}, not {value}")
 
 
 @cache

@@ -26,6 +26,8 @@ _NUCLEUS = re.compile(
     r"[aeɔ]ɪ|[aoə]ʊ|[ɪeʊ]ə(?!ʊ)|(?<=[ˈˌ])iə|[aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻ\u0329]"  # noqa: RUF001
 )
 
+Progress = Callable[[float], None]
+
 _loaded: dict[str, "PiperVoice"] = {}
 _loading = threading.Lock()
 
@@ -33,14 +35,13 @@ _loading = threading.Lock()
 class Speech(NamedTuple):
     """Mono audio, and a time in each syllable's vowel where Piper could tell."""
 
+    text: str
     audio: Floats
     sample_rate: int
-    vowels_s: list[float]
+    vowels_s: tuple[float, ...]
 
 
-def speak(
-    text: str, voice: str = DEFAULT_VOICE, downloading: Callable[[float], None] = lambda done: None
-) -> Speech:
+def speak(text: str, voice: str = DEFAULT_VOICE, downloading: Progress | None = None) -> Speech:
     """Piper's reading of `text`, with its noise off, so that one text always gives one sound."""
     text = tidy(text)
     with _loading:
@@ -48,32 +49,32 @@ def speak(
             _loaded[voice] = _load(voice, downloading)
     piper = _loaded[voice]
     if sum(map(len, piper.phonemize(text))) > MAX_PHONEMES:
-        raise LooperError("The text takes too long to say. Split it into shorter lines.")
+        raise LooperError("the text takes too long to say: split it into shorter lines")
     sentences = list(piper.synthesize(text, include_alignments=True))
     if not sentences:
-        raise LooperError(f"The voice {voice} finds nothing to say in {text!r}.")
+        raise LooperError(f"the voice finds nothing to say in {text!r}")
     rate = piper.config.sample_rate
     lead_in = np.zeros(round(LEAD_IN_S * rate), np.float32)
     audio = np.concatenate([lead_in, *(sentence.audio_float_array for sentence in sentences)])
     if not all(sentence.phoneme_alignments for sentence in sentences):
-        return Speech(audio, rate, [])
+        return Speech(text, audio, rate, ())
     timed = [
         (part.phoneme, part.num_samples / rate)
         for sentence in sentences
         for part in sentence.phoneme_alignments or []
     ]
-    return Speech(audio, rate, vowel_times([(" ", LEAD_IN_S), *timed]))
+    return Speech(text, audio, rate, vowel_times([(" ", LEAD_IN_S), *timed]))
 
 
-def vowel_times(phonemes: Sequence[tuple[str, float]]) -> list[float]:
+def vowel_times(phonemes: Sequence[tuple[str, float]]) -> tuple[float, ...]:
     """A time in each syllable's vowel, from Piper's IPA symbols and their lengths in seconds."""
     symbols, lengths_s = zip(*phonemes, strict=True)
     starts_s = np.repeat(np.cumsum(lengths_s) - lengths_s, [len(symbol) for symbol in symbols])
     nuclei = _NUCLEUS.finditer("".join(symbols))
-    return [float(starts_s[nucleus.start()]) - _EARLY_S for nucleus in nuclei]
+    return tuple(float(starts_s[nucleus.start()]) - _EARLY_S for nucleus in nuclei)
 
 
-def _load(voice: str, downloading: Callable[[float], None]) -> "PiperVoice":
+def _load(voice: str, downloading: Progress | None) -> "PiperVoice":
     try:
         import onnx
         from piper import PiperConfig, PiperVoice
@@ -82,13 +83,15 @@ def _load(voice: str, downloading: Callable[[float], None]) -> "PiperVoice":
         from looper.text.voices import voice_files
     except ModuleNotFoundError as error:
         raise LooperError(
-            'Text to speech is not installed. In Samuel Looper\'s folder, run: pip install ".[tts]"'
+            "text to speech is not installed: "
+            'run `pip install ".[tts]"` in the folder that the looper was installed from'
         ) from error
     import onnxruntime
 
     model_path, settings_path = voice_files(voice, downloading)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # The other cores are rendering a room's cycles.
+    options.enable_cpu_mem_arena = False  # It would keep what the longest text ever needed.
     try:
         model = onnx.load(model_path)
         if len(model.graph.output) == 1:
@@ -96,6 +99,6 @@ def _load(voice: str, downloading: Callable[[float], None]) -> "PiperVoice":
         session = onnxruntime.InferenceSession(model.SerializeToString(), options)
         config = PiperConfig.from_dict(json.loads(settings_path.read_text(encoding="utf-8")))
     except Exception as error:  # protobuf, onnxruntime and Piper share no narrower class.
-        raise LooperError(f"{model_path} is not a Piper voice ({error}).") from error
+        raise LooperError(f"{model_path} is not a Piper voice ({error})") from error
     config.noise_scale = config.noise_w_scale = 0.0
     return PiperVoice(session, config)

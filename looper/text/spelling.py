@@ -24,7 +24,7 @@ def spell(text: str) -> list[str]:
     plain = _NUMBER.sub(_in_words, anyascii(readable).lower().translate(_SIGNS))
     marked = "".join(f"{word}{_mark(gap)} " for word, gap in _TYPED_WORD.findall(plain)).strip()
     if not marked:
-        raise LooperError(f"There is no word to read in {text!r}.")
+        raise LooperError(f"there is no word to read in {text!r}")
     return re.split(r"(?<=[.?!]) ", marked if marked[-1] in ",.?!" else f"{marked}.")
 
 

@@ -57,7 +57,7 @@ class _Reading(NamedTuple):
 def load_corpus(voices: Path, cache: Path, n_synthetic: int = N_SYNTHETIC) -> Corpus:
     """Whatever takes long is kept in `cache`, so an interrupted run goes on where it stopped."""
     if not (voices / "transcripts.tsv").is_file():
-        raise LooperError(f"{voices} has no transcripts.tsv.")
+        raise LooperError(f"{voices} has no transcripts.tsv")
     people = list(_people(voices, cache / "alignments"))
     texts = sorted({varied(line.text) for reading in people for line in reading.lines}, key=_digest)
     readings = people + list(_synthetic(texts[:n_synthetic], cache / "speech"))
@@ -72,7 +72,7 @@ def load_corpus(voices: Path, cache: Path, n_synthetic: int = N_SYNTHETIC) -> Co
             part = corpus.held_out if lot < 5 else corpus.validation if lot < 9 else corpus.train
             part.append(example)
     if not all(corpus):
-        raise LooperError(f"{voices} has too little transcribed English speech to train on.")
+        raise LooperError(f"{voices} has too little transcribed English speech to train on")
     return corpus
 
 

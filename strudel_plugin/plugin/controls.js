@@ -32,6 +32,7 @@ export const PLAIN = {
 export const VOICE_WIDE = {
   pitchFrom: { field: 'pitch_from', from: (loop, takeOf) => takeOf(loop) },
   rhythmFrom: { field: 'rhythm_from', from: (loop, takeOf) => takeOf(loop) },
+  intone: { field: 'intonation', from: (sentence) => sentence },
 };
 
 const STOCK = ['note', 'freq', 'vib', 'vibmod'];

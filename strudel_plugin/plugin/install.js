@@ -8,6 +8,7 @@ import { addSing } from './sing.js';
 import { PREFIX, Sounds } from './sounds.js';
 import { forgetLogged, log, strudel } from './strudel.js';
 import { Sync } from './sync.js';
+import { addText } from './text.js';
 
 // Long enough for a running scheduler to tick, and for the server to answer.
 const LONGEST_JOIN_MS = 1500;
@@ -77,6 +78,7 @@ export async function install(session, host) {
     await Promise.all(names.map((name) => signals.load(name)));
     return [{}, ''];
   });
+  addText(room, () => player.update());
   Object.assign(strudel, {
     /** @type {(loop: unknown, track: unknown) => unknown} */
     mouth: (loop, track) => signals.signal(loop, track, true),

@@ -1,6 +1,7 @@
 // `samples('samuel:...')`: which of Strudel's sounds are the room's loops.
 
 import { log, strudel } from './strudel.js';
+import { SAY } from './text.js';
 
 export const PREFIX = 'samuel:';
 
@@ -8,7 +9,7 @@ export const PREFIX = 'samuel:';
  * Other things that may follow the prefix. `make` gets the match, and gives the loops to load.
  * @type {{form: RegExp, make: (match: RegExpMatchArray, room: import('../net/room.js').Room) => Promise<string[]>}[]}
  */
-export const MAKERS = [];
+export const MAKERS = [SAY];
 
 /**
  * The scheduler's own events pass here in silence. The player sends them again with their voice.
@@ -36,11 +37,11 @@ export class Sounds {
     const rest = address.slice(PREFIX.length);
     /** @type {string[]} */
     let names = rest.toLowerCase().match(/[^\s,]+/g) ?? [];
-    this.#everything ||= !names.length;
     for (const { form, make } of MAKERS) {
       const match = rest.match(form);
       if (match) names = await make(match, this.#room);
     }
+    this.#everything ||= !names.length;
     this.#registerAll();
     for (const name of names) {
       this.#register(name);
