@@ -11,6 +11,7 @@ import { Lanes } from './lanes.js';
 
 const SIDES = { original: 'Original', voice: 'Samuel' };
 const WAVEFORM_RATE = 16000;
+const RETRY_MS = 3000;
 
 export class Inspector {
   /** The pedal's loop, or the last one that existed while that is still empty. */
@@ -45,7 +46,6 @@ export class Inspector {
     this.#layer.addEventListener('change', () => this.update());
   }
 
-  /** Call when the room or the pedal has changed. */
   update() {
     const { room, session, name: selected } = this.#pedal;
     const names = [selected, this.name, ...room.loops.keys()];
@@ -66,8 +66,8 @@ export class Inspector {
     const path = `loops/${encodeURIComponent(this.name)}`;
     this.#wav.href = `${path}.wav?cps=${session.cps}`;
     this.#json.href = `${path}.json`;
-    this.#wav.hidden = this.#json.hidden = this.#buttons.voice.disabled = !layer;
-    this.#buttons.original.disabled = !layer || room.welcome?.listen_only;
+    this.#wav.hidden = this.#json.hidden = !layer;
+    for (const side of Object.keys(SIDES)) this.#buttons[side].disabled = !this.#sounds.has(side);
 
     // A draft is about to be replaced, and the server has better things to do until then.
     const take = layer?.take ?? '';
@@ -109,11 +109,6 @@ export class Inspector {
     return (vowel + coda) / 2 / seconds;
   }
 
-  /** @param {string} side */
-  #url(side) {
-    return `takes/${encodeURIComponent(this.#take)}/${side}.wav`;
-  }
-
   /**
    * Plays one side, or stops it. A change of sides goes on from the same word.
    * @param {string} side
@@ -124,7 +119,7 @@ export class Inspector {
     const seconds = audio.paused ? 0 : audio.currentTime;
     this.#side = side;
     this.#pedal.audition.stop();
-    audio.src = this.#sounds.get(side) ?? this.#url(side);
+    audio.src = this.#sounds.get(side) ?? '';
     audio.currentTime = seconds;
     await audio.play().catch((error) => error.name === 'AbortError' || Promise.reject(error));
   }
@@ -147,12 +142,9 @@ export class Inspector {
       const description = await this.#pedal.room.describe(take);
       signal.throwIfAborted();
       this.#lanes.showTracks((this.#description = description), cycles);
-      for (const side of Object.keys(SIDES)) {
-        if (!this.#buttons[side].disabled) await this.#loadSound(side, signal);
-      }
+      for (const side of Object.keys(SIDES)) await this.#loadSound(side, signal);
     } catch {
-      // Tried again when the room next changes, as it does on reconnecting.
-      if (!signal.aborted) this.#take = '';
+      setTimeout(() => signal.aborted || (this.#take = ''), RETRY_MS);
     }
   }
 
@@ -161,7 +153,10 @@ export class Inspector {
    * @param {AbortSignal} signal
    */
   async #loadSound(side, signal) {
-    const file = await (await fetch(this.#url(side), { signal })).blob();
+    const response = await fetch(`takes/${encodeURIComponent(this.#take)}/${side}.wav`, { signal });
+    // Listeners get no originals, and the demo has none.
+    if (response.status === 403 || response.status === 404) return;
+    const file = await response.blob();
     const decoder = new OfflineAudioContext(1, 1, WAVEFORM_RATE);
     const sound = await decoder.decodeAudioData(await file.arrayBuffer());
     signal.throwIfAborted();

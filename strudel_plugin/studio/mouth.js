@@ -10,7 +10,8 @@
 /** @typedef {[number, number]} Point */
 
 export const SECTIONS = 44;
-const TONGUE = { root: 9, tip: 38 };
+const TONGUE = { root: 7, tip: 38 };
+const SHUT_VELUM = 0.01;
 const OPEN_VELUM = 0.4;
 
 // Along the fixed wall of the airway: section, x, y, and the bearing of the moving wall in degrees.
@@ -30,19 +31,33 @@ const ROOF = [
   [43, 351, 213, 90],
 ];
 
-const WALL = Array.from({ length: SECTIONS }, (_, section) => {
-  const next = Math.max(
-    1,
-    ROOF.findIndex(([at]) => at >= section),
-  );
-  const [before, after] = [ROOF[next - 1], ROOF[next]];
-  const share = (section - before[0]) / (after[0] - before[0]);
-  const [, x, y, degrees] = before.map((value, i) => value + share * (after[i] - value));
-  const bearing = (degrees * Math.PI) / 180;
-  // The upper lip gives way too.
-  const lift = 0.3 * Math.max(0, (section - 39) / 4);
-  return { x, y, dx: Math.cos(bearing), dy: Math.sin(bearing), lift };
-});
+/**
+ * One column of ROOF at every section, with its corners rounded off.
+ * @param {number} column
+ */
+function alongRoof(column) {
+  let values = Array.from({ length: SECTIONS }, (_, section) => {
+    const next = ROOF.findIndex(([at], i) => i > 0 && at >= section);
+    const [before, after] = [ROOF[next - 1], ROOF[next]];
+    const share = (section - before[0]) / (after[0] - before[0]);
+    return before[column] + share * (after[column] - before[column]);
+  });
+  for (let pass = 0; pass < 4; pass++) {
+    values = values.map((value, i, all) =>
+      i > 0 && i < SECTIONS - 1 ? (all[i - 1] + value + all[i + 1]) / 3 : value,
+    );
+  }
+  return values;
+}
+
+const [XS, YS, BEARINGS] = [1, 2, 3].map(alongRoof);
+const WALL = BEARINGS.map((degrees, section) => ({
+  x: XS[section],
+  y: YS[section],
+  dx: Math.cos((degrees * Math.PI) / 180),
+  dy: Math.sin((degrees * Math.PI) / 180),
+  lift: 0.3 * Math.max(0, (section - 39) / 4), // the upper lip gives way too
+}));
 
 /** @param {Point} point */
 const at = ([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`;
@@ -63,29 +78,31 @@ function curve(points) {
  * The `d` attribute of each moving path in the drawing, by its class.
  * @param {Pose} pose
  */
-export function outlines({ diameters, velum }) {
-  const walls = (/** @type {number} */ side) =>
+function outlines({ diameters, velum }) {
+  const reaches = Array.from(diameters, (diameter) => 56 * Math.tanh(diameter / 2.6));
+  const wall = (/** @type {number} */ side) =>
     WALL.map(({ x, y, dx, dy, lift }, section) => {
-      const reach = 62 * Math.tanh(diameters[section] / 2.8) * (side - lift);
+      const reach = reaches[section] * (side - lift);
       return /** @type {Point} */ ([x + dx * reach, y + dy * reach]);
     });
-  const [roof, floor] = [walls(0), walls(1)];
+  const [roof, floor] = [wall(0), wall(1)];
   const [upperLip, lowerLip] = [roof[SECTIONS - 1][1], floor[SECTIONS - 1][1]];
-  const jaw = 224 + 0.6 * (lowerLip - 213);
-  const port = 17 * Math.min(1, velum / OPEN_VELUM);
+  const jaw = 222 + 0.8 * (lowerLip - 213);
+  const tongue = floor.slice(TONGUE.root, TONGUE.tip + 1);
+  const [root, [tipX, tipY]] = [tongue[0], tongue[tongue.length - 1]];
+  const port = 15 * Math.min(1, Math.max(0, velum - SHUT_VELUM) / OPEN_VELUM);
   return {
-    skull: `M132 420${curve(roof)}C364 ${upperLip - 3} 364 ${upperLip - 15} 356 ${upperLip - 21}
+    skull: `M132 440${curve(roof)}C364 ${upperLip - 3} 364 ${upperLip - 15} 356 ${upperLip - 21}
       C349 178 346 170 348 163C362 160 388 156 384 136C378 116 346 88 334 62C330 50 338 40 336 22
-      C335 6 330 -8 324 -20L-20 -20L-20 420Z`,
-    jaw: `M${floor[0][0]} 420${curve(floor)}C364 ${lowerLip + 4} 360 ${lowerLip + 21} 346 ${lowerLip + 25}
+      C335 6 330 -8 324 -20H0V440Z`,
+    jaw: `M${floor[0][0]} 440${curve(floor)}C364 ${lowerLip + 4} 360 ${lowerLip + 21} 346 ${lowerLip + 25}
       C334 ${jaw + 34} 346 ${jaw + 52} 340 ${jaw + 70}C333 ${jaw + 94} 290 ${jaw + 94} 256 ${jaw + 98}
-      C222 ${jaw + 104} 214 380 216 420Z`,
-    tongue: `M${at(floor[TONGUE.root])}${curve(floor.slice(TONGUE.root, TONGUE.tip + 1))}
-      C${floor[TONGUE.tip][0] + 6} ${floor[TONGUE.tip][1] + 16} 280 ${jaw + 34} 276 ${jaw + 54}
-      C260 ${jaw + 76} 200 318 ${at(floor[TONGUE.root])}Z`,
-    airway: `M132 420${curve(roof)}${curve(floor.toReversed())}L${floor[0][0]} 420Z`,
-    port: `M${at(roof[15])}Q114 205 126 168L${126 + port} 172Q${114 + port} 196 ${121 + port} 238Z`,
-    lower: `M${floor[39][0] - 5} ${jaw + 24}C309 ${jaw + 14} 312 ${jaw + 4} 317 ${jaw}C323 ${jaw + 8} 321 ${jaw + 24} 314 ${jaw + 27}Z`,
+      C222 ${jaw + 104} 212 390 218 440Z`,
+    tongue: `M${at(root)}${curve(tongue)}C${tipX + 9} ${tipY + 14} 286 ${jaw + 34} 280 ${jaw + 58}
+      C272 ${jaw + 92} ${root[0] + 20} 350 ${at(root)}Z`,
+    airway: `M${at(roof[0])}${curve(roof)}${curve(floor.toReversed())}Z`,
+    port: `M121 256Q118 216 121 180H${121 + port}Q${119 + port} 200 ${121 + port} ${256 - 2.9 * port}Z`,
+    lower: `M310 ${jaw + 26}C309 ${jaw + 14} 312 ${jaw + 4} 317 ${jaw}C323 ${jaw + 8} 321 ${jaw + 24} 314 ${jaw + 29}Z`,
     folds: `M${at(roof[0])}L${at(floor[0])}`,
   };
 }

@@ -13,7 +13,10 @@ export function presence({ room }) {
     summary,
     element: list,
     update() {
-      const peers = room.connected ? room.peers : [];
+      const peers = (room.connected ? room.peers : []).map((peer) => ({
+        ...peer,
+        name: peer.name || `Guest ${peer.id}`,
+      }));
       const me = room.welcome?.peer;
       const singer = peers.find(({ id, recording }) => recording && id !== me);
       const company = singer ? `${singer.name} is recording` : `${peers.length} here`;
