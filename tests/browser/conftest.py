@@ -3,8 +3,12 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.harness import Tab, chromium
+from benchmarks.serving import ServerProcess
+from tests.browser import voices
+from tests.browser.harness import Tab, chromium, upload
 from tests.browser.hosts import serve_hosts
+from tests.browser.player import Player
+from tests.browser.singer import Singer
 
 
 def pytest_itemcollected(item):
@@ -54,3 +58,32 @@ def open_tab(request, playwright, hosts):
 
         yield open_tab
     assert not [error for tab in tabs for error in tab.errors]
+
+
+@pytest.fixture(scope="module")
+def room(tmp_path_factory):
+    """A server that holds the loops of voices.py, for a whole module."""
+    with ServerProcess(tmp_path_factory.mktemp("data")) as server:
+        upload(server.url, "stairs", voices.stairs(), 2)
+        upload(server.url, "vowel", voices.vowel(), 1)
+        upload(server.url, "words", voices.syllables(), 1)
+        yield server
+
+
+@pytest.fixture
+def stage(room, open_tab):
+    """stage(host) is a Player in the room."""
+    return lambda host="repl": Player(open_tab(host), room.url)
+
+
+@pytest.fixture
+def at_pedal(server, open_tab):
+    """at_pedal(host, code) is a Singer at the panel. Without code, Strudel stays stopped."""
+
+    def at_pedal(host="repl", code=None, **acoustics):
+        tab = open_tab(host)
+        if code:
+            Player(tab, server.url).play(code)
+        return Singer(tab, server.url, **acoustics)
+
+    return at_pedal
