@@ -48,7 +48,7 @@ def render_cycle(request: CycleRequest, takes: Mapping[str, Tracks]) -> Cycle:
     first, last = _boundary_phase(request, 0), _boundary_phase(request, 1)
     phase = first - _fit_periods(frames, _PRE_ROLL + FRAME_RATE / request.cps, last - first)
     # Voices of a chord get noise of their own, or their breath would add up in step.
-    seed = zlib.crc32(frames)
+    seed = zlib.crc32(frames.data)
     audio = Trombone(frames[0], phase=phase % 1, seed=seed).play(frames[1:])
     return Cycle(audio[_PRE_ROLL * HOP :][:n_samples], Tracks(frames[_PRE_ROLL:], n_samples))
 

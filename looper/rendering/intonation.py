@@ -29,7 +29,7 @@ def intone(tracks: Tracks, intonation: Intonation) -> tuple[Numbers, Numbers]:
         register_hz=float(np.median(tracks["pitch_hz"][voiced])),
     )
     frames = np.arange(len(tracks))
-    places = np.linspace(*frames[voiced][[0, -1]], len(prosody.f0_hz))
+    places = np.linspace(frames[voiced][0], frames[voiced][-1], len(prosody.f0_hz))
     wanted = _phrasing(np.interp(frames, places, prosody.rms), np.ones(len(frames)))
     present = _phrasing(tracks["level"].astype(np.float64), voiced.astype(np.float64))
     gain = wanted / present * np.median(present[voiced]) / np.median(wanted[voiced])

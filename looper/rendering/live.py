@@ -91,8 +91,9 @@ class Singer:
 
     def steer(self, note: LiveNote | None) -> None:
         if note and not (self.note and self.note.pitch == note.pitch):
-            known = self._pitch is not None and note.pitch is not None
-            self._interval = self._pitch - note.pitch if known else 0.0
+            self._interval = (
+                0 if self._pitch is None or note.pitch is None else self._pitch - note.pitch
+            )
             self._note_frame = self._frame
         if note:
             self._settings = Settings(note.controls, note.blend)

@@ -52,7 +52,7 @@ def render(
     else:
         voices = [tracks.values]
 
-    instrument = Trombone if carrier is None else Vocoder
+    instrument: Any = Trombone if carrier is None else Vocoder
     players = [instrument(frames[0], seed=seed) for seed, frames in enumerate(voices)]
     throat = None if carrier is None else _mono(carrier)
     audio = np.empty((frame_count(n_samples) - 1) * HOP, np.float32)

@@ -15,7 +15,7 @@ Numbers = NDArray[np.float64]
 
 # For each control, the tracks that it replaces: their values at some settings of the control.
 # Lips open fast at first, so that a sweep from 0 is mute only for a moment.
-MOUTH = {
+MOUTH: dict[str, dict[str, tuple[list[float], list[float]]]] = {
     "lips": {
         "lips": ([0, 0.01, 0.1, 0.5, 1], [CLOSED, 0.6, 0.85, 1.45, 2.4]),
         "jaw": ([0.5, 1], [0, 0.3]),

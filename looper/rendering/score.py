@@ -1,14 +1,14 @@
 """Python's and the command line's overrides, written out as requests for one long cycle."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from looper.errors import LooperError
 from looper.rendering.notes import Melody, Pitch, Step, parse_notes, parse_scale
-from looper.rendering.request import Curve, CycleRequest, Intonation, Note, TakeRef
+from looper.rendering.request import CycleRequest, Intonation, Note, TakeRef
 from looper.tracks import Tracks
 
 
@@ -82,8 +82,8 @@ def _curves(given: Mapping[str, ArrayLike | None]) -> dict[str, np.ndarray]:
     return curves
 
 
-def _during(step: Step, curve: np.ndarray) -> Curve:
-    """The part of a curve over the whole take that one step covers."""
+def _during(step: Step, curve: np.ndarray) -> Any:
+    """The part of a curve that one step covers. It stays an array, which has no limit on points."""
     if len(curve) == 1:
         return float(curve[0])
     last = len(curve) - 1

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from looper.analysis.framing import OnePole
+from looper.analysis.framing import BandPass
 from looper.errors import LooperError
 from looper.rendering.loudness import amplify
 from looper.synth.power import source_powers
@@ -42,7 +42,7 @@ class Vocoder:
         start = playable(frame)
         amplify(start, 0.0)
         self._tone, self._noise = Trombone(start), Trombone(start, seed=seed)
-        self._rumble = OnePole(_RUMBLE_HZ)
+        self._rumble = BandPass(_RUMBLE_HZ)
         self._peak, self._envelope = _QUIETEST, 0.0
         self._wanted = self._got = self._last_wanted = self._gain = 0.0
 
@@ -52,7 +52,7 @@ class Vocoder:
         if samples.shape != (len(noise) * HOP,):
             raise LooperError(f"the carrier needs {HOP} samples for each frame")
         samples = np.where(np.abs(samples) < _LOUDEST, samples, 0)
-        blocks = (samples - self._rumble(samples)).reshape(-1, HOP)
+        blocks = self._rumble(samples).reshape(-1, HOP)
         scales, presence = self._follow(_power(blocks))
 
         tone = noise.copy()
@@ -74,7 +74,7 @@ class Vocoder:
             self._peak = max(self._envelope, self._peak * _PEAK_KEPT, _QUIETEST)
             peaks.append(self._peak)
             shares.append(min(self._envelope / self._peak / _FULL, 1))
-        return _CARRIER_LEVEL / np.sqrt(peaks, dtype=np.float32), np.array(shares, np.float32)
+        return (_CARRIER_LEVEL / np.sqrt(peaks)).astype(np.float32), np.array(shares, np.float32)
 
     def _balance(self, wanted: Floats, got: Floats) -> Floats:
         """The gain, at each frame and the one before the first, that gives the wanted power."""
@@ -91,7 +91,8 @@ class Vocoder:
 def _ramped(blocks: Floats, gains: Floats) -> Floats:
     """Each block under a gain that moves to the next of `gains`. A steep fall is made at once."""
     start = np.minimum(gains[:-1], 2 * gains[1:])
-    return blocks * (start[:, None] + (gains[1:] - start)[:, None] * _RAMP)
+    ramps = start[:, None] + (gains[1:] - start)[:, None] * _RAMP
+    return np.multiply(blocks, ramps, dtype=np.float32)
 
 
 def _power(blocks: Floats) -> Floats:

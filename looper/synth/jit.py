@@ -11,7 +11,7 @@ from numba.extending import register_jitable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Compiled code works in its caller's arrays, so it needs no allocator and counts no references.
-_OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "arcp", "nsz"}, "_nrt": False}
+_OPTIONS: Any = {"error_model": "numpy", "fastmath": {"contract", "arcp", "nsz"}, "_nrt": False}
 
 _HERE = Path(__file__).parent
 _SOURCES = [_HERE.parent / "tracks.py", *sorted(_HERE.glob("*.py"))]

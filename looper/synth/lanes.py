@@ -10,8 +10,8 @@ from functools import reduce
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba import extending, types
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 # One vector of 80 would be simpler, but LLVM takes odd sizes apart into scalars inside loops.
 _SIZE, _COUNT = 16, 5
@@ -19,6 +19,8 @@ WIDTH = _SIZE * _COUNT
 DOT_SIZE = _SIZE
 
 Lanes = Any  # how a row is annotated: it exists only in compiled code
+
+intrinsic: Any = extending.intrinsic  # its stub would have callers pass the typing context too
 
 _INDEX = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), _SIZE)

@@ -103,7 +103,7 @@ def _from_glottis(frame: Floats, outward: Floats, backward: Floats, delay: Compl
 
     entering = 2 * OUTPUT_GAIN * _through(outward[1:FORK], frame[WALL])
     lips = entering * _through(outward[FORK:SECTIONS], frame[WALL])
-    nostrils = entering * _through(outward[NOSE:NOSTRILS], np.float32(1))
+    nostrils = entering * _through(outward[NOSE:NOSTRILS], 1.0)
     return (lips**2 * _norm(in_nose) + nostrils**2 * _norm(in_mouth)) / (_norm(resonance) + 1e-20)
 
 

@@ -56,11 +56,11 @@ def shape(frame: Floats, out: Floats) -> None:
         out[j] = plain * math.exp(out[j])
 
     _pinch(out, frame[TIP], frame[TIP_OPENING])
-    _pinch(out, np.float32(SECTIONS - 1), frame[LIPS])
+    _pinch(out, SECTIONS - 1.0, frame[LIPS])
 
 
 @part
-def _pinch(out: Floats, place: np.float32, opening: np.float32) -> None:
+def _pinch(out: Floats, place: float, opening: float) -> None:
     if opening < RELEASED:
         return
     floor = max(0.0, opening - CLOSED)

@@ -29,7 +29,7 @@ _STATE = np.dtype(
         ("tract", waveguide.TRACT),
         ("noise", source.NOISE),
         ("phase", "f8"),
-        ("lag", "f8"),  # how far the output has read past the tract's last whole sample
+        ("lead", "f8"),  # the fraction of a sample by which the tract has run ahead of the output
         ("frame", "f4", _TRACKS),
         ("diameters", "f4", WIDTH),
         ("heard", "f4", TAPS + _MOST + 1),  # the tract's output, after TAPS of its past
@@ -151,15 +151,15 @@ def _play_frame(
             first[k] = state.frame[k] + begin * (frame[k] - state.frame[k])
             last[k] = state.frame[k] + end * (frame[k] - state.frame[k])
 
-        # The tract makes `count` samples at its own rate, the first of them `early` output samples
-        # before the block. Phase is kept on the output's clock, so that pitch is exact.
+        # The tract makes `count` samples at its own rate, the first of them `late` output samples
+        # into the block. Phase is kept on the output's clock, so that pitch is exact.
         rate = (first[TRACT_RATE] + last[TRACT_RATE]) / 2
         turn = (first[PITCH_HZ] + last[PITCH_HZ]) / (2 * SAMPLE_RATE)
-        count = math.ceil(state.lag + _BLOCK * rate)
-        early = state.lag / rate
-        phase, tone = state.phase - early * turn, state.tone[:count]
+        count = math.ceil(_BLOCK * rate - state.lead)
+        late = state.lead / rate
+        phase, tone = state.phase + late * turn, state.tone[:count]
         if carried:
-            resample(state.carrier, bank, block * _BLOCK + 1 - early, 1 / rate, tone)
+            resample(state.carrier, bank, block * _BLOCK + 1 + late, 1 / rate, tone)
         else:
             source.pulses(
                 old_table, new_table, begin, (end - begin) / count, phase, turn / rate, tone
@@ -173,9 +173,9 @@ def _play_frame(
         before, junctions = junctions, waveguide.junctions(mouth + movement * end, last)
         heard = state.heard[TAPS : TAPS + count]
         waveguide.run(state.tract, before, junctions, last[WALL], last[TIP], state.sources, heard)
-        resample(state.heard, bank, state.lag + 1, rate, audio[block * _BLOCK :][:_BLOCK])
+        resample(state.heard, bank, 1 - state.lead, rate, audio[block * _BLOCK :][:_BLOCK])
         _keep_tail(state.heard, count)
-        state.lag += _BLOCK * rate - count
+        state.lead = count - (_BLOCK * rate - state.lead)
         state.phase += _BLOCK * turn
 
 

@@ -39,7 +39,6 @@ TRACT = np.dtype([("out", "f4", WIDTH), ("back", "f4", WIDTH), ("scratch", "f4",
 
 _LAST_SECTION = SECTIONS - 1
 _LANE = np.arange(WIDTH)
-_MOUTH = (_LANE <= SECTIONS).astype(np.float32)
 _INNER = ((_LANE > 0) & (_LANE < SECTIONS) & (_LANE != FORK)).astype(np.float32)
 
 
@@ -55,7 +54,10 @@ def _fixed_shares() -> Floats:
 
 
 _FIXED_OUTWARD, _FIXED_BACKWARD = _fixed_shares()
-_front = rearrangement({j: j for j in range(16, NOSE)})  # spares the lanes that no tip reaches
+# Saying which lanes can be other than zero lets the compiler drop the work on the rest.
+_mouth = rearrangement({j: j for j in range(NOSE)})
+_front = rearrangement({j: j for j in range(16, NOSE)})
+_moving = rearrangement({j: j for j in range(NOSE + 16)})
 _across_fork = rearrangement({FORK: NOSE, NOSE: FORK})
 
 
@@ -104,10 +106,10 @@ def run(
 
     The rows of `sources` go in at the glottis, the two sections ahead of the tip, and the lips.
     """
-    keep = 1 - load(_MOUTH) * (1 - wall)
+    keep = 1 + _mouth(only(0, 0) + (wall - 1))
     outward, backward = keep * first[0], keep * first[1]
-    outward_step = (keep * last[0] - outward) * (1 / len(audio))
-    backward_step = (keep * last[1] - backward) * (1 / len(audio))
+    outward_step = _moving((keep * last[0] - outward) * (1 / len(audio)))
+    backward_step = _mouth((keep * last[1] - backward) * (1 / len(audio)))
 
     store(tract.scratch, only(0, 0))
     tract.scratch[int(tip) + 1] = 1
