@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numba import njit
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from looper.tracks import HOP, SAMPLE_RATE, Floats, frame_count
 
@@ -12,26 +13,30 @@ WINDOW = 4 * HOP
 BLOCK = 256 * HOP  # a block's spectra and activations stay in the processor's cache
 
 
-@njit(cache=True, nogil=True)
-def _smooth(samples: Floats, step: float, value: float) -> tuple[Floats, float]:
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def _band_pass(samples: Floats, poles: NDArray[np.float64], state: NDArray[np.float64]) -> Floats:
     out = np.empty_like(samples)
+    slow, fast = poles
+    low, once, twice = state
     for i in range(len(samples)):
-        # The offset keeps digital silence from decaying into denormals, which are slow.
-        value = (1.0 - step) * value + step * (samples[i] + 1e-15)
-        out[i] = value
-    return out, value
+        # The offsets keep digital silence from decaying into denormals, which are slow.
+        low = slow * low + (1.0 - slow) * (samples[i] + 1e-15)
+        once = fast * once + (1.0 - fast) * (samples[i] - low + 1e-15)
+        twice = fast * twice + (1.0 - fast) * once
+        out[i] = twice
+    state[0], state[1], state[2] = low, once, twice
+    return out
 
 
-class OnePole:
-    """A low-pass filter that remembers where the last block ended."""
+class BandPass:
+    """One pole below the band and two above it. It remembers where the last block ended."""
 
-    def __init__(self, cutoff_hz: float) -> None:
-        self._step = float(-np.expm1(-2 * np.pi * cutoff_hz / SAMPLE_RATE))
-        self._value = 0.0
+    def __init__(self, low_hz: float, high_hz: float = np.inf) -> None:
+        self._poles = np.exp(-2 * np.pi * np.array([low_hz, high_hz]) / SAMPLE_RATE)
+        self._state = np.zeros(3)
 
     def __call__(self, samples: Floats) -> Floats:
-        out, self._value = _smooth(samples, self._step, self._value)
-        return out
+        return _band_pass(samples, self._poles, self._state)
 
 
 class Framer:

@@ -11,6 +11,7 @@ from looper.errors import LooperError
 from looper.tracks import COLUMN, REST, Floats
 
 FILE_NAME = "controller.onnx"
+SLOWER_FUSED = ["SkipLayerNormFusion"]
 
 State = dict[str, Floats]
 
@@ -23,7 +24,9 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # other cores are rendering
         try:
-            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(
+                weights, options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_FUSED
+            )
             tracks = self._session.get_modelmeta().custom_metadata_map["tracks"]
             self._columns = [COLUMN[name] for name in tracks.split()]
         except (Fail, InvalidProtobuf, KeyError) as error:

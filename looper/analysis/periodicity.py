@@ -60,8 +60,11 @@ def candidates(windows: Floats) -> tuple[Floats, Floats]:
             before, peak, after = fit[lag - 1], fit[lag], fit[lag + 1]
             if peak < 0.2 or peak <= before or peak < after:
                 continue
-            shift = 0.5 * (before - after) / (before - 2.0 * peak + after)
-            misfit = max(0.0, 1.0 - peak + 0.25 * (before - after) * shift)
+            bend = 2.0 * peak - before - after
+            shift = 0.5 * (after - before) / bend
+            # A parabola falls short of a sharp peak between two lags, by up to the last term.
+            height = peak + 0.25 * (after - before) * shift + 0.4 * (bend * shift) ** 2
+            misfit = max(0.0, 1.0 - height)
             octave = np.log2(RATE / (lag + shift))
             cost = np.log(misfit + MISFIT_FLOOR) + OCTAVE_COST * (8.0 - octave)
             cost += RINGING_COST * max(0.0, misfit - CLEAN_MISFIT) * max(0.0, octave - 8.0)

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from looper.analysis.framing import WINDOW, Framer, OnePole
+from looper.analysis.framing import WINDOW, BandPass, Framer
 from looper.analysis.periodicity import CANDIDATES, DECIMATION, candidates
 from looper.tracks import HOP, RANGES, Floats
 
@@ -16,8 +16,7 @@ JUMP_COST = 4.0  # per octave between neighbouring frames
 SWITCH_COST = 1.1  # between voiced and unvoiced
 QUIET = 0.04  # a frame this far below the recent peak is more likely hum or echo than voice
 PEAK_DECAY = 0.995
-LOW_PASS_HZ = 1200.0
-HUM_HZ = 120.0
+BAND_HZ = (120.0, 1200.0)  # gentle slopes, against mains hum and the upper formants
 
 
 class Pitch(NamedTuple):
@@ -82,8 +81,7 @@ class PitchTracker:
     """Follows a 44.1 kHz stream. Each frame is known HOP samples after its own time."""
 
     def __init__(self) -> None:
-        self._low_passes = OnePole(LOW_PASS_HZ), OnePole(LOW_PASS_HZ)
-        self._hum = OnePole(HUM_HZ)
+        self._band = BandPass(*BAND_HZ)
         self._framer = Framer()
         self._totals = np.append(np.full(CANDIDATES, np.inf), 0.0).astype(np.float32)
         self._last = np.zeros(CANDIDATES, np.float32)
@@ -91,10 +89,7 @@ class PitchTracker:
         self._held_hz = RANGES["pitch_hz"].rest
 
     def push(self, samples: Floats) -> Lattice:
-        samples = samples - self._hum(samples)
-        for low_pass in self._low_passes:
-            samples = low_pass(samples)
-        windows = self._framer.push(samples)[:, ::DECIMATION].copy()
+        windows = self._framer.push(self._band(samples))[:, ::DECIMATION].copy()
         octaves, costs = candidates(windows)
         newest = windows[:, (WINDOW - 2 * HOP) // DECIMATION :]
         levels = np.sqrt(np.square(newest).mean(axis=1))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from looper.analysis.controllers import shipped
-from looper.analysis.framing import Framer, OnePole
+from looper.analysis.framing import BandPass, Framer
 from looper.analysis.loudness import Leveller
 from looper.analysis.network import Network
 from looper.analysis.pitch import Lattice, PitchTracker
@@ -20,11 +20,11 @@ class Listener:
     def __init__(self, network: Network) -> None:
         self.pitch = PitchTracker()
         self._network, self._state = network, network.silence()
-        self._rumble = OnePole(RUMBLE_HZ)
+        self._rumble = BandPass(RUMBLE_HZ)
         self._framer = Framer()
 
     def push(self, samples: Floats) -> tuple[Floats, Lattice]:
-        samples = samples - self._rumble(samples)
+        samples = self._rumble(samples)
         heard = spectra(self._framer.push(samples))
         frames, self._state = self._network.predict(heard, self._state)
         return frames, self.pitch.push(samples)

@@ -50,7 +50,9 @@ class Articulation(nn.Module):
         members = [[p in rule[2] for p in phones.PHONES] for rule in SOMETIME + THROUGHOUT]
         self.register_buffer("members", torch.tensor(members))
         self.register_buffer("stiffness", torch.tensor([STIFFNESS.get(n, 1.0) for n in OUTPUTS]))
-        self.register_buffer("restfulness", torch.tensor([RESTFULNESS.get(n, 1.0) for n in OUTPUTS]))
+        self.register_buffer(
+            "restfulness", torch.tensor([RESTFULNESS.get(n, 1.0) for n in OUTPUTS])
+        )
         self.register_buffer("rest", REST_LOGITS.sigmoid())
 
     def _gestures(self, logits: Tensor, labels: Tensor) -> Tensor:

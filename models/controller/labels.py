@@ -33,7 +33,9 @@ def label_folder(folder: Path, cache: Path) -> Path:
             raise SystemExit(f"{row['file']} is not mono at 16 kHz, as training needs.")
         frames = len(audio) // HOP
         tracker = PitchTracker()
-        pitch = hindsight([tracker.push(b) for b in blocks(soxr.resample(audio, RATE, SAMPLE_RATE))])
+        pitch = hindsight(
+            [tracker.push(b) for b in blocks(soxr.resample(audio, RATE, SAMPLE_RATE))]
+        )
         phones = np.zeros(frames, np.uint8)
         spans = alignments[row["file"]].phones if row["file"] in alignments else []
         for label, begin_s, _ in spans:

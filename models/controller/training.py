@@ -100,7 +100,8 @@ class Trainer:
         prediction = self.controller(heard, *self.controller.silence(len(heard)))
         sound = self.twin(prediction.tracks, batch.pitch_hz)
         losses = self.spectral(sound, batch, air) | self.articulation(prediction, batch.phones)
-        losses["perceptual"] = self.perceptual(sound, batch)
+        if self.settings.weights["perceptual"]:
+            losses["perceptual"] = self.perceptual(sound, batch)
         weighted = [self.settings.weights[name] * loss for name, loss in losses.items()]
         torch.stack(weighted).sum().backward()
         # A rare pose has a singular response. Its step is wasted, but must not spoil the weights.

@@ -1,0 +1,61 @@
+"""Whether the mouth does what a speaker's did, on model-labelled phones of held-out speech.
+
+wav2vec 2.0 transcribes each recording, and PocketSphinx aligns that transcript.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from transformers import Wav2Vec2ForCTC, Wav2Vec2Processor
+
+from benchmarks.judge import DEV, recordings
+from benchmarks.quality.meters import Listen
+from benchmarks.report import Figure
+from looper import audio
+from looper.tracks import FRAME_RATE, RANGES, SAMPLE_RATE
+from models import alignment
+from models.controller.phones import CLOSED, LIP_CLOSURES, VELUM_OPEN, VOWELS
+
+RECOGNISER = "facebook/wav2vec2-base-960h"
+
+
+def _aligned() -> Iterator[tuple[Path, list[alignment.Span]]]:
+    processor = Wav2Vec2Processor.from_pretrained(RECOGNISER)
+    recogniser, aligner = Wav2Vec2ForCTC.from_pretrained(RECOGNISER), alignment.Aligner()
+    for path in recordings(DEV):
+        voice = audio.resample(audio.read(path), SAMPLE_RATE, alignment.RATE)
+        with torch.no_grad():
+            heard = recogniser(
+                **processor(voice, sampling_rate=alignment.RATE, return_tensors="pt")
+            )
+        if found := aligner.align(path, processor.decode(heard.logits[0].argmax(-1))):
+            yield path, found.phones
+
+
+def measure(listen: Listen) -> Iterator[Figure]:
+    """A consonant counts if any frame has the gesture, and a vowel if its middle frame has."""
+    velum, lips, speeds = defaultdict(list), defaultdict(list), []
+    for path, phones in _aligned():
+        tracks = listen(audio.read(path))
+        for label, begin_s, end_s in phones:
+            first, last = round(begin_s * FRAME_RATE), round(end_s * FRAME_RATE)
+            span = [(first + last + 1) // 2] if label in VOWELS else slice(first, last + 1)
+            velum[label].append(tracks["velum"][span].max() > VELUM_OPEN)
+            lips[label].append(tracks["lips"][span].min() <= CLOSED)
+        low, high, _ = RANGES["tongue"]
+        speeds.append(np.abs(np.diff(tracks["tongue"])).mean() / (high - low))
+
+    for gesture, seen, phones_, least, most in (
+        ("open the velum", velum, ["M", "N"], 0.7, None),
+        ("close the lips", lips, LIP_CLOSURES, 0.7, None),
+        ("close the lips", lips, ["T", "D", "N", "K", "G"], None, None),
+        ("open the velum", velum, VOWELS, None, 0.1),
+        ("close the lips", lips, VOWELS, None, 0.1),
+    ):
+        cases = [case for phone in phones_ for case in seen[phone]]
+        name = "vowels" if phones_ is VOWELS else f"/{' '.join(phones_).lower()}/"
+        yield Figure(f"{name} that {gesture}, of {len(cases)}", np.mean(cases), "", least, most)
+    yield Figure("the tongue's mean move per frame, of its range", float(np.mean(speeds)))
