@@ -41,6 +41,8 @@ def render(
     `duration_s` stretches the take. A `carrier` (mono, 44.1 kHz; a short one repeats) takes the
     place of the throat. `progress` is called with the fraction that is done.
     """
+    if not isinstance(tracks, Tracks):
+        raise LooperError("render plays tracks: pass the audio to looper.analyse first")
     if duration_s is not None and not 0 < duration_s <= MAX_DURATION_S:
         raise LooperError(f"the duration has to be above 0 and at most {MAX_DURATION_S} seconds")
     overrides = {name: value for name, value in overrides.items() if value is not None}

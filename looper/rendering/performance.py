@@ -37,7 +37,7 @@ class _Performance:
         self.take = takes[request.take.id]
         picks = any(note.syllable is not None for note in request.notes)
         syllables = find_syllables(self.take) if picks else ()
-        self.spans = timeline.lay_out(request.notes, 1 / request.cps, syllables)
+        self.spans = timeline.lay_out(request.notes, 1 / request.cps, syllables, looped=looped)
 
         self.takeovers = timeline.takeovers(self.spans)
         first = np.concatenate(([0], np.searchsorted(times, self.takeovers - FADE_S)))

@@ -41,7 +41,9 @@ def frames_at(take: Tracks, position_s: Numbers, *, looped: bool = False) -> Flo
     return frames
 
 
-def lay_out(notes: Sequence[Note], cycle_s: float, syllables: Sequence[Syllable]) -> list[Span]:
+def lay_out(
+    notes: Sequence[Note], cycle_s: float, syllables: Sequence[Syllable], *, looped: bool
+) -> list[Span]:
     """The notes in order, each cut short where the next one starts."""
     spans: list[Span] = []
     for note in sorted({note.begin: note for note in notes}.values(), key=lambda note: note.begin):
@@ -52,6 +54,9 @@ def lay_out(notes: Sequence[Note], cycle_s: float, syllables: Sequence[Syllable]
             if note.sing:
                 room = _MOST_CONSONANT * (begin - spans[-1].begin) if spans else MAX_LEAD_S
                 lead = min(syllable.vowel_s - syllable.start_s, MAX_LEAD_S - OVERLAP_S, room)
+        if not looped and not spans:  # no cycle before can hold the first consonants
+            lead = min(lead, max(begin, _MOST_CONSONANT * note.end * cycle_s))
+            begin = max(begin, lead)
         if spans and spans[-1].end > begin - lead:
             spans[-1] = spans[-1]._replace(end=begin - lead)
         spans.append(Span(note, begin - lead, begin, note.end * cycle_s, syllable))

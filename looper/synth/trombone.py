@@ -146,7 +146,7 @@ def _play_frame(
     junctions = waveguide.junctions(mouth, state.frame)
 
     for block in range(_BLOCKS):
-        begin, end = np.float32(block / _BLOCKS), np.float32((block + 1) / _BLOCKS)
+        begin, end = block / _BLOCKS, (block + 1) / _BLOCKS
         for k in range(_TRACKS):
             first[k] = state.frame[k] + begin * (frame[k] - state.frame[k])
             last[k] = state.frame[k] + end * (frame[k] - state.frame[k])

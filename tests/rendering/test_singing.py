@@ -68,8 +68,9 @@ def test_a_syllable_picked_by_number_plays_once_at_its_own_speed():
 def test_python_sings_a_line_to_a_tune():
     audio = looper.render(WORDS, note="g3@3 e3@3 c3 ~", sing=True, duration_s=4)
     assert len(audio) == 4 * SAMPLE_RATE
-    for start, end, note in ((0.1, 1.3, 55), (1.55, 2.8, 52), (3.05, 3.4, 48)):
+    for start, end, note in ((0.15, 1.3, 55), (1.55, 2.8, 52), (3.05, 3.4, 48)):
         assert abs(cents_off(part(audio, start, end), note)) < 3
+    assert periodicity(part(audio, 0.01, 0.06)) < 0.4
     assert decibels(part(audio, 3.7, 4)) < -70
 
 
