@@ -6,7 +6,7 @@ import { Player } from './player.js';
 import { Signals } from './signals.js';
 import { addSing } from './sing.js';
 import { PREFIX, Sounds } from './sounds.js';
-import { forgetLogged, log, strudel } from './strudel.js';
+import { log, strudel } from './strudel.js';
 import { Sync } from './sync.js';
 import { addText } from './text.js';
 
@@ -61,10 +61,7 @@ export async function install(session, host) {
       if (!sync.holding) player.tick(timeline, horizon);
       sync.tick(timeline, horizon);
     },
-    onPattern() {
-      forgetLogged();
-      player.update();
-    },
+    onPattern: () => player.update(),
     onSetCps: (cps) => sync.askTempo(cps),
     onStop() {
       player.stop();

@@ -135,7 +135,13 @@ class Tab:
 
     def wait_until(self, time_s: float) -> None:
         while (left_s := time_s - self.now) > 0:
-            self.page.wait_for_timeout(1000 * min(left_s, 1))
+            self.page.wait_for_timeout(1000 * min(left_s, 0.5))
+            self._drain()
+
+    def _drain(self) -> None:
+        for frame, wall_offset, data in self.frame.evaluate("tap.drain()"):
+            block = np.frombuffer(base64.b64decode(data), np.float32).reshape(2, -1)
+            self._blocks.append((frame, wall_offset, block))
 
     def capture(self, from_s: float, to_s: float) -> Capture:
         """What was played between two times of the context, once they have passed."""
@@ -144,14 +150,14 @@ class Tab:
         while not self._blocks or self._blocks[-1][0] < to_s * sample_rate:
             assert time.monotonic() < give_up, "the page's audio has stopped"
             self.page.wait_for_timeout(100)
-            for frame, wall_offset, data in self.frame.evaluate("tap.drain()"):
-                block = np.frombuffer(base64.b64decode(data), np.float32).reshape(2, -1)
-                self._blocks.append((frame, wall_offset, block))
-        first = self._blocks[0][0]
-        samples = np.zeros((2, self._blocks[-1][0] - first + 2048), np.float32)
-        for frame, _, block in self._blocks:
+            self._drain()
+        around = ((from_s - 1) * sample_rate, (to_s + 1) * sample_rate)
+        blocks = [block for block in self._blocks if around[0] < block[0] < around[1]]
+        first = blocks[0][0]
+        samples = np.zeros((2, blocks[-1][0] - first + 2048), np.float32)
+        for frame, _, block in blocks:
             samples[:, frame - first : frame - first + 2048] = block
-        offsets = np.array([(frame / sample_rate, offset) for frame, offset, _ in self._blocks])
+        offsets = np.array([(frame / sample_rate, offset) for frame, offset, _ in blocks])
         return Capture(samples, sample_rate, first / sample_rate, offsets).between(from_s, to_s)
 
     def cycles(self, first: float, last: float) -> Capture:

@@ -34,8 +34,8 @@ class Handler(SimpleHTTPRequestHandler):
     def translate_path(self, path: str) -> str:
         if path == "/flok-frame.js":
             return str(flok_bundle())
-        if path.startswith("/repl/"):
-            return str(REPL / path.removeprefix("/repl/"))
+        if path.startswith(("/index.js", "/assets/")):
+            return str(REPL / path[1:])
         return super().translate_path(path)
 
     def log_message(self, format: str, *args: object) -> None:
