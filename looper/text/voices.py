@@ -6,7 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import (
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
 from huggingface_hub.errors import RemoteEntryNotFoundError
 from tqdm import tqdm
 
@@ -54,6 +59,7 @@ def _hub_file(name: str, downloading: Callable[[float], None] | None) -> Path:
     # A voice that is already here never waits for the network.
     if isinstance(kept := try_to_load_from_cache(HUB, name), str):
         return Path(kept)
+    get_hf_file_metadata(hf_hub_url(HUB, name))  # Offline this fails at once; a download retries.
     if (report := downloading) is None:
         return Path(hf_hub_download(HUB, name))  # with the hub's own progress bar
 
