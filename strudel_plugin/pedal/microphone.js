@@ -27,6 +27,8 @@ export class Microphone extends EventTarget {
   #capture = null;
   /** @type {Promise<void> | null} */
   #opening = null;
+  /** A phone that falls asleep loses its microphone. @type {Promise<WakeLockSentinel | void> | undefined} */
+  #awake;
   #audioContext;
   #tapeS;
 
@@ -71,6 +73,7 @@ export class Microphone extends EventTarget {
       tape.write(data.frame, data.samples);
       this.dispatchEvent(new Event('block'));
     };
+    this.#awake = navigator.wakeLock?.request().catch(() => {});
     this.stream = stream;
     this.source = context.createMediaStreamSource(stream);
     this.source.connect(this.#capture);
@@ -81,6 +84,7 @@ export class Microphone extends EventTarget {
   close() {
     this.stream?.getTracks().forEach((track) => track.stop());
     this.source?.disconnect();
+    void this.#awake?.then((lock) => lock?.release());
     this.#capture?.port.postMessage('close');
     this.#capture?.port.close();
     this.stream = this.source = this.#capture = null;

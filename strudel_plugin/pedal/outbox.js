@@ -16,7 +16,8 @@ import { shelve, shelved, unshelve } from './shelf.js';
 /** @typedef {import('../net/connection.js').Message} Saved with `name` and `cycles` */
 
 const CHUNK_BYTES = 256 * 1024;
-const RETRY_MS = 1500;
+const CHECK_MS = 500;
+const REST_MS = 5000;
 
 /** Unlike crypto.randomUUID, this also works on a page served over plain HTTP. */
 export const newToken = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
@@ -29,6 +30,8 @@ export class Outbox {
   parcels = [];
   /** @type {Set<Parcel>} */
   sending = new Set();
+  /** After the server has said "later". */
+  #restingUntil = 0;
   #room;
   #listener;
 
@@ -40,7 +43,7 @@ export class Outbox {
   constructor(room, listener, signal) {
     this.#room = room;
     this.#listener = listener;
-    const retries = setInterval(() => this.#resend(), RETRY_MS);
+    const retries = setInterval(() => this.#resend(), CHECK_MS);
     signal.addEventListener('abort', () => clearInterval(retries));
     void shelved(room.url.href).then((parcels) => {
       this.parcels.unshift(...parcels);
@@ -55,6 +58,10 @@ export class Outbox {
   async post(contents, sentBytes = 0) {
     const parcel = { ...contents, room: this.#room.url.href, madeAt: Date.now() };
     this.parcels.push(parcel);
+    const mostBytes = this.#room.welcome?.limits.upload_bytes;
+    if (parcel.audio.size > mostBytes) {
+      return this.#refused(parcel, `the file is too big: the limit is ${mostBytes >> 20} MB`);
+    }
     this.#shelve(parcel);
     if (!parcel.held) await this.#send(parcel, sentBytes);
   }
@@ -85,6 +92,7 @@ export class Outbox {
 
   /** One at a time and in order, since an overdub builds on the take before it. */
   #resend() {
+    if (performance.now() < this.#restingUntil) return;
     const next = this.parcels.find((parcel) => !parcel.held);
     if (next && this.#room.connected && !this.sending.has(next)) void this.#send(next, 0);
   }
@@ -103,6 +111,7 @@ export class Outbox {
     } catch (cause) {
       const { code, retry, message } = /** @type {RoomError} */ (cause);
       if (retry) {
+        if (code !== 'offline') this.#restingUntil = performance.now() + REST_MS;
         const reason = code === 'offline' ? 'The connection is lost' : message;
         return this.#listener.say(`${reason}. The take is kept, and will be sent again.`, 'error');
       }
@@ -138,9 +147,6 @@ export class Outbox {
     });
     const progress = (/** @type {string} */ doing, /** @type {number} */ done) =>
       this.#listener.say(`${fields.name ?? fields.filename}: ${doing}, ${Math.round(100 * done)}%`);
-    const mostBytes = this.#room.welcome?.limits.upload_bytes;
-    if (audio.size > mostBytes)
-      throw new Error(`it is too big: the limit is ${mostBytes >> 20} MB`);
     let offset = sentBytes;
     for (; audio.size - offset > CHUNK_BYTES; offset += CHUNK_BYTES) {
       progress('sending', offset / audio.size);

@@ -178,8 +178,10 @@ export class Pedal extends EventTarget {
   /** @param {string} newName */
   async rename(newName) {
     const to = tidy(newName);
+    const wasHeard = this.audition.has(this.name);
     await this.room.request({ type: 'rename', name: this.name, to });
     this.say(`${this.name} is now ${to}.`);
+    if (wasHeard) this.audition.play(to);
     this.select(to);
   }
 

@@ -13,8 +13,8 @@ $: note("<[c3,g3,e4] [a2,e3,c4] [f2,c3,a3] [g2,d3,b3]>").s("${loop}")
   .gain(.6).room(.6)`,
 
   Sing: (loop) => `// Each note takes the next syllable, and holds its vowel.
-$: note("<g3 e3 c3 g2 [a2 b2 c3] [a2@2 c3] g2@2>*2").s("${loop}")
-  .sing().glide(.04).room(.3)`,
+$: note("<d4 b3 g3 d3 [e3 f#3 g3] [e3@2 g3] d3@2>*2").s("${loop}")
+  .sing(4).glide(.04).room(.3)`,
 
   Whisper: (loop) => `// Every other cycle has breath in place of a tone.
 $: s("${loop}").voiceness("<1 0>").room(.4)`,

@@ -1,6 +1,7 @@
 """Someone at the pedal, in front of the microphone of pages/acoustics.js."""
 
 import base64
+import re
 from itertools import pairwise
 from typing import Any
 
@@ -24,7 +25,7 @@ class Singer:
         self.tab = tab
         self.panel = tab.page.get_by_role("region", name="Samuel pedal")
         self.status = self.panel.get_by_role("status")
-        tab.frame.wait_for_function("globalThis.registerSound", timeout=PATIENCE_MS)
+        tab.frame.wait_for_function("!!globalThis.registerSound", timeout=PATIENCE_MS)
         tab.frame.evaluate((PAGES / "acoustics.js").read_text(encoding="utf-8"))
         tab.frame.evaluate(
             """async ([url, settings]) => {
@@ -49,7 +50,15 @@ class Singer:
         self.panel.get_by_label("Cycles").select_option(str(cycles))
 
     def open_setup(self) -> None:
-        self.panel.get_by_text("Setup").click()
+        if not self.button("Calibrate").is_visible():
+            self.panel.get_by_text("Setup").click()
+
+    def calibrate(self) -> float:
+        """Gives the round trip that the panel reports, in milliseconds."""
+        self.open_setup()
+        self.press("Calibrate")
+        self.is_told("The round trip is")
+        return float(re.findall(r"[\d.]+", self.status.inner_text())[0])
 
     def arm(self) -> None:
         self.press("Mic")
@@ -76,7 +85,9 @@ class Singer:
         return self.sing()
 
     def wait_for_state(self, state: str) -> None:
-        expect(self.panel.locator("[data-pedal-state]")).to_have_attribute("data-pedal-state", state)
+        expect(self.panel.locator("[data-pedal-state]")).to_have_attribute(
+            "data-pedal-state", state
+        )
 
     def is_told(self, text: str) -> None:
         expect(self.status).to_contain_text(text)

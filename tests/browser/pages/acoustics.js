@@ -12,7 +12,8 @@
   navigator.mediaDevices.enumerateDevices = async () => inputs;
   navigator.mediaDevices.getUserMedia = async ({ audio }) => {
     const { context } = await acoustics.session();
-    const { label } = inputs.find(({ deviceId }) => deviceId === audio.deviceId?.exact) ?? inputs[0];
+    const { label } =
+      inputs.find(({ deviceId }) => deviceId === audio.deviceId?.exact) ?? inputs[0];
     const capsule = context.createMediaStreamDestination();
     air = new DelayNode(context, { delayTime: acoustics.roundTripS });
     air.connect(capsule);
@@ -29,7 +30,9 @@
   };
 
   acoustics.rehearse = async (wav) => {
-    song = await (await acoustics.session()).context.decodeAudioData(Uint8Array.fromBase64(wav).buffer);
+    song = await (
+      await acoustics.session()
+    ).context.decodeAudioData(Uint8Array.fromBase64(wav).buffer);
   };
 
   /** In time with what the speakers play at `time`. */
