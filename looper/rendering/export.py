@@ -7,7 +7,7 @@ import numpy as np
 
 from looper.errors import LooperError
 from looper.rendering.cycle import render_cycle
-from looper.rendering.offline import MAX_DURATION_S, chord
+from looper.rendering.offline import MAX_DURATION_S, mix
 from looper.rendering.request import MAX_CPS, CycleRequest
 from looper.rendering.score import write_score
 from looper.tracks import SAMPLE_RATE, Floats, Tracks
@@ -18,8 +18,8 @@ def render_loop(tracks: Tracks, length_cycles: float, cps: float, **overrides: A
     if not (cps > 0 and 1 / MAX_CPS <= length_cycles / cps <= MAX_DURATION_S):
         raise LooperError(f"a loop has to last from {1 / MAX_CPS} to {MAX_DURATION_S} seconds")
     n_samples = round(length_cycles / cps * SAMPLE_RATE)
-    score = write_score(tracks, n_samples / SAMPLE_RATE, **overrides)
-    audio = chord([render_cycle(_repeating(voice), score.takes).audio for voice in score.voices])
+    score = write_score(tracks, n_samples / SAMPLE_RATE, chords=True, **overrides)
+    audio = mix([render_cycle(_repeating(voice), score.takes).audio for voice in score.voices])
     tail = audio[n_samples:]
     audio[: len(tail)] += np.linspace(1, 0, len(tail)) * (tail - audio[: len(tail)])
     return audio[:n_samples]

@@ -12,7 +12,7 @@ from looper.errors import LooperError
 from looper.rendering import pitch as bend
 from looper.rendering.loudness import amplify
 from looper.rendering.notes import MAX_VOICES, Melody, Pitch, parse_notes, parse_scale
-from looper.rendering.offline import chord
+from looper.rendering.offline import mix
 from looper.rendering.overrides import Numbers, Settings, override
 from looper.rendering.request import LiveNote
 from looper.rendering.vocoder import Vocoder
@@ -28,7 +28,7 @@ _WOBBLE_PERIOD_S = 1000.0
 class Sung(NamedTuple):
     """What a block of the microphone completed: k frames, and k * HOP samples."""
 
-    audio: Floats  # the voices together
+    audio: Floats  # the voices together, as loud as one
     voices: Floats  # (voices, k * HOP)
     frames: Floats  # (k, len(NAMES)), as played by the first voice that sounds
 
@@ -71,10 +71,16 @@ class LiveVoice:
         own = playable(self._analyser.push(samples))
         fed = np.zeros_like(samples) if carrier is None else np.asarray(carrier, np.float32)
         fed, self._carrier = np.split(np.concatenate((self._carrier, fed)), [len(own) * HOP])
-        played = [singer.sing(own, None if carrier is None else fed) for singer in self._singers]
-        voices = [audio for audio, _ in played]
-        sounding = next((i for i, singer in enumerate(self._singers) if singer.note), 0)
-        return Sung(chord(voices), np.array(voices), played[sounding][1])
+        sounding = [singer for singer in self._singers if singer.note]
+        # A carrier has its own pitch, so the other notes of a chord would only double the first.
+        heard = sounding if carrier is None else sounding[:1]
+        gains = {singer: len(heard) ** -0.5 for singer in heard}
+        played = {
+            singer: singer.sing(own, None if carrier is None else fed, gains.get(singer, 0))
+            for singer in self._singers
+        }
+        voices = [audio for audio, _ in played.values()]
+        return Sung(mix(voices), np.array(voices), played[(heard or self._singers)[0]][1])
 
 
 class Singer:
@@ -99,16 +105,16 @@ class Singer:
             self._settings = Settings(note.controls, note.blend)
         self.note = note
 
-    def sing(self, own: Floats, carrier: Floats | None) -> tuple[Floats, Floats]:
+    def sing(self, own: Floats, carrier: Floats | None, gain: float) -> tuple[Floats, Floats]:
         """The audio for `playable` frames, and the frames as they were played."""
         if not len(own):
             return np.empty(0, np.float32), own
-        if self.note:
+        if self.note and gain:
             frames = override(own, bend.to_hz(self._melody(own, self.note)), self._settings)
         else:
             # Fading in the last pose is what keeps the end of a note from sweeping in pitch.
             frames = own.copy() if self._last is None else self._last.repeat(len(own), axis=0)
-            amplify(frames, 0.0)
+        amplify(frames, gain)
         self._frame += len(own)
         self._last = frames[-1:]
         if carrier is None:

@@ -1,7 +1,7 @@
 """A whole take, rendered once through."""
 
-import math
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,8 @@ def render(
     overrides = {name: value for name, value in overrides.items() if value is not None}
     n_samples = tracks.n_samples if duration_s is None else round(duration_s * SAMPLE_RATE)
     if overrides or duration_s:
-        score = write_score(tracks, max(n_samples, 1) / SAMPLE_RATE, **overrides)
+        seconds = max(n_samples, 1) / SAMPLE_RATE
+        score = write_score(tracks, seconds, chords=carrier is None, **overrides)
         times = np.arange(frame_count(n_samples)) / FRAME_RATE
         voices = [perform(voice, score.takes, times, looped=False) for voice in score.voices]
     else:
@@ -67,7 +68,7 @@ def render(
             player.play(frames[first + 1 :][:_STRIDE], fed)
             for player, frames in zip(players, voices, strict=True)
         ]
-        block[:] = chord(parts)
+        block[:] = mix(parts)
         if progress:
             progress((first * HOP + len(block)) / len(audio))
     return audio[:n_samples]
@@ -81,8 +82,5 @@ def _mono(carrier: ArrayLike) -> Floats:
     return (samples * scale).astype(np.float32)
 
 
-def chord(voices: list[Floats]) -> Floats:
-    """Voices together, about as loud as one."""
-    if len(voices) == 1:
-        return voices[0]
-    return limited(np.sum(voices, axis=0) / math.sqrt(len(voices)))
+def mix(voices: list[Floats]) -> Floats:
+    return voices[0] if len(voices) == 1 else limited(reduce(np.add, voices))

@@ -62,6 +62,7 @@ class _Performance:
             other_s = self._wrap(self._clock(ref, self.t), ref)
             other = frames_at(self.takes[ref.id], other_s, looped=self.looped)
             melody = bend.to_midi(other[:, _PITCH])
+        gain *= np.array([span.note.gain for span in self.spans])[self.owner]
         played = override(own, bend.to_hz(self._pitch(melody, settings)), settings)
         amplify(played, gain * timeline.gate(self.t, self.start - OVERLAP_S, self.end + OVERLAP_S))
         return self._join(played)

@@ -88,6 +88,7 @@ class Note(Strict, frozen=True):
     controls: dict[str, Curve] = {}
     # For a control, how much of it is heard: 0 is the take's own track, 1 (the default) replaces.
     blend: dict[str, Curve] = {}
+    gain: Annotated[float, Meta(ge=0, le=1)] = 1.0
 
     def __post_init__(self) -> None:
         if self.end <= self.begin:

@@ -23,6 +23,7 @@ def write_score(
     tracks: Tracks,
     duration_s: float,
     *,
+    chords: bool,
     note: Melody | None = None,
     sing: bool = False,
     scale: str | Iterable[Pitch] = (),
@@ -32,10 +33,12 @@ def write_score(
     blend: Mapping[str, ArrayLike] | None = None,
     **controls: ArrayLike | None,
 ) -> Score:
-    """The overrides are those of `looper.render`."""
+    """The overrides are those of `looper.render`. Without `chords`, a chord is its first note."""
     if sing and note is None:
         raise LooperError("singing needs notes")
     steps = [Step(0, 1, (np.nan,))] if note is None else parse_notes(note)
+    if not chords:
+        steps = [step._replace(pitches=step.pitches[:1]) for step in steps]
     sounding = [step for step in steps if step.pitches]
     degrees = parse_scale(scale)
     given = {"take": tracks, "pitch": pitch_from, "rhythm": rhythm_from}
@@ -56,6 +59,7 @@ def write_score(
                 scale=degrees,
                 controls={name: _during(step, curve) for name, curve in values.items()},
                 blend={name: _during(step, curve) for name, curve in amounts.items()},
+                gain=len(step.pitches) ** -0.5,
             )
             for count, step in enumerate(sounding)
             if index < len(step.pitches)

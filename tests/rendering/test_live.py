@@ -65,6 +65,7 @@ def test_each_voice_of_a_chord_glides_and_rests_by_itself():
     voice.steer([None, LiveNote(67, controls={"glide": 0.5})])
     sung = voice.push(SINGING)
     assert decibels(sung.voices[0, 10_000:]) < -80
+    assert decibels(sung.audio[-20_000:]) == pytest.approx(decibels(chord.audio[-20_000:]), abs=2)
     assert to_midi(sung.frames[[0, 21, 60], COLUMN["pitch_hz"]]) == pytest.approx(
         [55, 61, 67], abs=0.4
     )

@@ -48,6 +48,13 @@ def test_a_chord_has_each_of_its_notes():
     assert min(peaks) > 1000 * power[abs(hz - 147) < 5].max()
 
 
+@pytest.mark.parametrize("carrier", [None, np.arange(400) / 400 - 0.5])
+def test_a_chord_is_as_loud_as_the_note_before_it(carrier):
+    audio = looper.render(vowel(), note="c3 c3,e3,g3,b3", carrier=carrier)
+    levels = [decibels(part(audio, start, start + 0.8)) for start in (0.1, 1.1)]
+    assert levels == pytest.approx([decibels(looper.render(vowel()))] * 2, abs=1)
+
+
 def test_unvoiced_sounds_stay_unvoiced_under_a_melody():
     assert periodicity(looper.render(vowel(pulse=0, hiss=0.05, tip_opening=0.6), note="c3")) < 0.2
 
