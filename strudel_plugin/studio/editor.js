@@ -73,9 +73,12 @@ export async function startEditor(pedal, loopInView) {
 
   // Strudel readies its audio on the first mouse click, which a keyboard never makes.
   const evaluate = editor.evaluate.bind(editor);
+  /** @type {Promise<void> | undefined} */
+  let audioReady;
   editor.evaluate = async () => {
     log('');
-    await Promise.all([pedal.session.context.resume(), strudel.initAudio()]);
+    audioReady ??= strudel.initAudio();
+    await Promise.all([pedal.session.context.resume(), audioReady]);
     await evaluate();
   };
   const [run, stop] = ['run', 'stop'].map((id) => byId(id, HTMLButtonElement));

@@ -25,9 +25,10 @@ function lane(name, label) {
   const plot = element('div', { class: 'plot' });
   plot.innerHTML = `<svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true"><path class="area"/><path class="line"/></svg>`;
   const [area, line] = plot.querySelectorAll('path');
+  const dot = plot.appendChild(element('div', { class: 'dot', hidden: '' }));
   return {
     row: element('div', { class: `lane ${name}` }, label, plot),
-    plot,
+    dot,
     /** @param {{area?: string, line?: string}} paths */
     draw(paths) {
       area.setAttribute('d', paths.area ?? '');
@@ -54,14 +55,12 @@ export class Lanes {
   #tracks;
   #marks = element('div', { class: 'marks' });
   #playhead = element('div', { class: 'playhead', hidden: '' });
-  #root;
 
   /**
    * @param {HTMLElement} root
    * @param {Record<string, HTMLElement>} waveLabels
    */
   constructor(root, waveLabels) {
-    this.#root = root;
     this.#waves = new Map(
       Object.entries(waveLabels).map(([name, label]) => [name, lane(name, label)]),
     );
@@ -132,12 +131,13 @@ export class Lanes {
    * @param {Record<string, number>} [frame] the tracks as they are heard there
    */
   showPlayhead(position, frame) {
-    this.#playhead.hidden = position === null;
-    this.#root.style.setProperty('--position', `${position ?? 0}`);
-    for (const { track, plot, scale } of this.#tracks) {
-      const shown = frame && position !== null;
-      plot.style.setProperty('--dot', shown ? 'block' : 'none');
-      if (shown) plot.style.setProperty('--value', `${clamp(scale(frame[track]), 0, 1)}`);
+    for (const marker of [this.#playhead, ...this.#tracks.map(({ dot }) => dot)]) {
+      marker.hidden = position === null;
+      marker.style.left = `${100 * (position ?? 0)}%`;
+    }
+    if (!frame) return;
+    for (const { track, dot, scale } of this.#tracks) {
+      dot.style.bottom = `calc(3px + (100% - 6px) * ${clamp(scale(frame[track]), 0, 1)})`;
     }
   }
 }

@@ -10,6 +10,9 @@ import { showLibrary } from './library.js';
 import { Singer } from './singer.js';
 import { acceptFiles, acceptWords } from './sources.js';
 
+// Strudel schedules its notes on this thread too, so the drawing takes every other frame.
+const FRAME_MS = 25;
+
 session.wantsTracks = true;
 const { room } = session;
 const panel = mountPanel(session);
@@ -29,14 +32,18 @@ panel.add({
   },
 });
 
-function animate() {
+let drawnAt = 0;
+
+function animate(now = 0) {
+  requestAnimationFrame(animate);
+  if (now - drawnAt < FRAME_MS) return;
+  drawnAt = now;
   const { time } = pedal.transport;
   const playing = [...panel.voices].flatMap((voice) => voice.heardAt(time));
   const heard = playing.length ? playing : inspector.heardAt();
   const inView = heard.filter(({ name }) => name === inspector.name);
   singer.animate(inView.length ? inView : heard);
   inspector.animate(heard);
-  requestAnimationFrame(animate);
 }
 
 animate();

@@ -10,7 +10,7 @@ import { drawMouth, SECTIONS } from './mouth.js';
 const NOTES = ['c', 'c#', 'd', 'eb', 'e', 'f', 'f#', 'g', 'ab', 'a', 'bb', 'b'];
 const FULL_LEVEL = 0.12;
 const AUDIBLE = 0.15;
-const RELAX = 0.12;
+const RELAX = 0.22;
 
 const RESTING = Float32Array.from({ length: SECTIONS }, (_, section) =>
   Math.min(0.6 + 0.08 * section, 1.3, 0.5 + 0.1 * (SECTIONS - section)),

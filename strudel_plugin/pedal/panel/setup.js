@@ -65,7 +65,7 @@ function latencyRow(pedal) {
   nudge.addEventListener('change', () => {
     if (nudge.reportValidity()) latency.nudgeS = (nudge.valueAsNumber || 0) / 1000;
   });
-  const shown = element('output');
+  const shown = element('output', { role: 'note' });
   const calibrate = button('Calibrate', (event) => pedal.run('calibrate', event));
   return {
     element: element(
