@@ -6,13 +6,15 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import jam_crashes, jam_load
+from benchmarks import jam_browsers, jam_crashes, jam_load
 from benchmarks.report import Figure, report
 
-PARTS = ("load", "greed", "kills", "disk")
+PARTS = ("browsers", "load", "greed", "kills", "disk")
 
 
 def measure(options: argparse.Namespace) -> Iterator[Figure]:
+    if "browsers" in options.only:
+        yield from jam_browsers.two_peers(options.minutes)
     if "load" in options.only:
         yield from asyncio.run(jam_load.crowd(options.seconds, own_voices=options.own_voices))
     if "greed" in options.only:
@@ -26,6 +28,7 @@ def measure(options: argparse.Namespace) -> Iterator[Figure]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--minutes", type=float, default=10, help="that the two browsers play")
     parser.add_argument("--seconds", type=float, default=120, help="of the load")
     parser.add_argument(
         "--own-voices", action="store_true", help="each client plays other voices than its room"

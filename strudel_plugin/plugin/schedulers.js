@@ -1,5 +1,12 @@
 // Strudel's two schedulers behind one interface. All that depends on their insides is here.
 
+import { clamp } from './numbers.js';
+
+// NeoCyclist's estimate of its worker's clock may move this far per tick, which covers real drift.
+const STEADY_STEP_S = 2e-5;
+// Further off than this, the audio has been suspended, and there is no beat to keep.
+const LOST_S = 0.5;
+
 /**
  * Each tick of a scheduler queries the pattern from where the last one ended. These are called
  * between ticks.
@@ -7,6 +14,7 @@
  * @property {(cycle: number) => number | undefined} timeAt when the latest tick would have scheduled a cycle
  * @property {(cycles: number) => void} slide move the count without skipping or repeating an event
  * @property {(cycles: number) => void} jump move the count, and go on from there
+ * @property {() => void} [steady] until the next stop, make no sudden corrections of its own
  */
 
 /** @type {(scheduler: any) => Gearbox} */
@@ -34,6 +42,17 @@ function neoCyclist(scheduler) {
   const receive = scheduler.channel.onmessage;
   let shift = 0;
   let pendingSlide = 0;
+  // It corrects that estimate every 2 s, in a step that a busy page makes tens of milliseconds.
+  const { collator } = scheduler;
+  const estimate = collator.calculateOffset.bind(collator);
+  let isSteady = false;
+  let offset = 0;
+  collator.calculateOffset = (/** @type {number} */ time) => {
+    isSteady &&= collator.offsetTime != null;
+    const step = estimate(time) - offset;
+    const holds = isSteady && Math.abs(step) < LOST_S;
+    return (offset += holds ? clamp(step, -STEADY_STEP_S, STEADY_STEP_S) : step);
+  };
   scheduler.channel.onmessage = (/** @type {MessageEvent} */ { data }) => {
     const { begin, end, cycle } = data.payload;
     // The worker counts from 0 again after every stop.
@@ -50,6 +69,7 @@ function neoCyclist(scheduler) {
       scheduler.latency,
     slide: (cycles) => (pendingSlide += cycles),
     jump: (cycles) => (shift += cycles),
+    steady: () => (isSteady = true),
   };
 }
 

@@ -109,6 +109,7 @@ export class Sync {
       return this.#host.setCps(room.cps);
     }
     const { gearbox } = this.#host;
+    gearbox.steady?.();
     const behind = room.cycleAt(own.time) - own.cycle;
     this.#sliding = Math.abs(behind) / own.cps > (this.#sliding ? SETTLED_S : TOLERATED_S);
     if (this.landing || (this.#sliding && !this.#host.audible)) {

@@ -3,7 +3,7 @@
 import { wavOf } from '../net/sound.js';
 import { EPSILON, same } from './numbers.js';
 import { Slice } from './slice.js';
-import { strudel } from './strudel.js';
+import { logOnce, strudel } from './strudel.js';
 
 const ONSET_S = 0.0015;
 const JOIN_S = 0.005;
@@ -11,6 +11,7 @@ const JOIN_S = 0.005;
 const BAR_JOIN_S = 0.01;
 // Strudel starts a sound this early when it goes through the phase vocoder of `stretch`.
 const STRETCH_LATENCY_S = 0.04;
+const RESEND_S = 0.1;
 const ENVELOPE = ['attack', 'decay', 'sustain', 'release'];
 const SILENT_SAMPLE = URL.createObjectURL(new Blob([wavOf(new Float32Array(64))]));
 
@@ -29,6 +30,8 @@ export class Voice {
   end = 0;
   /** Tells Strudel to take the effects apart. */
   finish = () => {};
+  /** Whether Strudel has put its effects behind it. */
+  #wired = false;
   #input;
   #shift;
 
@@ -53,15 +56,24 @@ export class Voice {
     }
 
     const time = Math.max(opens, earliest - Math.min(this.#shift, 0));
-    const { whole, part } = note.phrase.fragments[0].hap;
-    // The scheduler has passed on the event itself, so any ducking is done already.
-    const hap = new strudel.Hap(whole, part, { ...value, duckorbit: undefined, samuel: this });
-    strudel
-      .webaudioOutput(hap, 0, Math.max(hold - time, 0), timeline.cps, time)
-      .catch((/** @type {Error} */ error) => strudel.logger(error.message, 'error'));
+    this.#send(time, hold, timeline.cps).catch((error) => logOnce(error.message, 'error'));
     // The sampler keeps its cut groups to itself, so a silent sample does the cutting there.
     if (value.cut !== undefined) {
       strudel.onTriggerSample(time, { s: note.sound, cut: value.cut }, () => {}, [SILENT_SAMPLE]);
+    }
+  }
+
+  /** @type {(time: number, hold: number, cps: number) => Promise<void>} */
+  async #send(time, hold, cps) {
+    const { whole, part } = this.note.phrase.fragments[0].hap;
+    // The scheduler has passed on the event itself, so any ducking is done already.
+    const value = { ...this.note.value, duckorbit: undefined, samuel: this };
+    const hap = new strudel.Hap(whole, part, value);
+    await strudel.webaudioOutput(hap, 0, Math.max(hold - time, 0), cps, time);
+    // Strudel drops an event whose time has passed. A phrase is too long to lose for that.
+    const now = this.#input.context.currentTime;
+    if (!this.#wired && now > time - STRETCH_LATENCY_S && now < hold) {
+      await this.#send(now + RESEND_S, hold, cps);
     }
   }
 
@@ -69,7 +81,14 @@ export class Voice {
   connect(onended) {
     this.finish = onended;
     const node = this.#input.connect(new GainNode(this.#input.context));
-    return { node, stop: (/** @type {number} */ at) => this.drop(at) };
+    const connect = (/** @type {AudioNode} */ effects) => {
+      this.#wired = true;
+      return Reflect.apply(GainNode.prototype.connect, node, [effects]);
+    };
+    return {
+      node: Object.assign(node, { connect }),
+      stop: (/** @type {number} */ at) => this.drop(at),
+    };
   }
 
   /**

@@ -25,6 +25,8 @@ def gap_s(one: Player, other: Player, seconds: float) -> float:
     for channel in (0, 1):
         ours = wall_onsets(one, starts[0] + 0.3, starts[0] + seconds - 0.3, channel)
         theirs = wall_onsets(other, starts[1] - 0.3, starts[1] + seconds + 0.3, channel)
+        if not (ours.size and theirs.size):
+            return np.inf
         gaps.append(np.abs(ours[:, None] - theirs).min(axis=1).max())
     return float(max(gaps))
 
