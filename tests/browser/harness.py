@@ -125,13 +125,15 @@ class Tab:
 
     def time_of(self, cycle: float) -> float:
         """When the running scheduler puts a cycle, at its present tempo."""
-        timeline = self.frame.wait_for_function("samuel.session.player.timeline", polling=20)
-        return timeline.evaluate("(timeline, cycle) => timeline.timeAt(cycle)", cycle)
+        return self._ask_timeline(f"timeAt({cycle})")
 
     @property
     def cycle(self) -> float:
-        timeline = self.frame.wait_for_function("samuel.session.player.timeline", polling=20)
-        return timeline.evaluate("(timeline) => timeline.cycleAt(tap.context.currentTime)")
+        return self._ask_timeline("cycleAt(tap.context.currentTime)")
+
+    def _ask_timeline(self, call: str) -> float:
+        self.frame.wait_for_function("samuel.session.playing", polling=20)
+        return self.frame.evaluate(f"samuel.session.timeline().{call}")
 
     def wait_until(self, time_s: float) -> None:
         while (left_s := time_s - self.now) > 0:
