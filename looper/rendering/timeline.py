@@ -14,6 +14,7 @@ from looper.tracks import FRAME_RATE, Floats, Tracks
 # How long one note takes to become the next, or silence. It is over when the note starts.
 FADE_S = 2 / FRAME_RATE
 
+_SEAM_S = 0.5 / FRAME_RATE  # any longer, and a beat at the loop's start would sound early
 _MOST_CONSONANT = 0.4  # of a sung note, for its own last consonants or the next note's first
 _LONGEST_CODA_S = 0.25
 
@@ -35,8 +36,8 @@ def frames_at(take: Tracks, position_s: Numbers, *, looped: bool = False) -> Flo
     frames = playable(take.values[before])
     after = playable(take.values[np.minimum(before + 1, len(take) - 1)])
     frames += (at - before).astype(np.float32)[:, None] * (after - frames)
-    if looped and (ending := np.flatnonzero(position_s > take.duration_s - FADE_S)).size:
-        share = np.minimum((position_s[ending] - take.duration_s) / FADE_S + 1, 1)
+    if looped and (ending := np.flatnonzero(position_s > take.duration_s - _SEAM_S)).size:
+        share = np.minimum((position_s[ending] - take.duration_s) / _SEAM_S + 1, 1)
         frames[ending] += share[:, None] * (playable(take.values[0]) - frames[ending])
     return frames
 

@@ -108,6 +108,13 @@ def test_a_note_after_a_rest_is_whole_from_its_first_moment():
     assert decibels(part(audio, 1, 1.009)) == pytest.approx(decibels(part(audio, 1.5, 2)), abs=1.5)
 
 
+@pytest.mark.parametrize("cps", [0.5, 0.4375, 0.61])
+def test_a_beat_at_the_start_of_the_loop_does_not_come_early(cps):
+    beat = VOWEL.replace(pulse=np.where(np.arange(len(VOWEL)) < 9, 0.4, 0))
+    tracks = cycle([Note(0, 2)], beat, cps=cps).tracks
+    assert at(tracks, "pulse", 1 / cps - 0.007) < 0.2 < at(tracks, "pulse", 1 / cps + 0.005)
+
+
 def test_a_glide_arrives_from_the_note_before():
     tracks = cycle(melody([48, 60], controls={"glide": 0.4})).tracks
     pitch = to_midi(at(tracks, "pitch_hz", [0, 0.2, 0.5, 1.2, 1.5]))
