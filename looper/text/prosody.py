@@ -62,7 +62,8 @@ def predict_prosody(
     _check_range("register in Hz", register_hz, RANGES["pitch_hz"].low, RANGES["pitch_hz"].high)
     _check_range("seed", seed or 0, 0, MAX_SEED)
     rng = np.random.default_rng(seed or 0)
-    frames, words = np.empty((3, 0)), []
+    frames = np.empty((3, 0))
+    words: list[Word] = []
     for line in spell(text):
         sentence, starts = read_line(_shipped(), line, rng, temperature)
         if words:

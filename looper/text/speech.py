@@ -4,9 +4,12 @@ import json
 import re
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from anyascii import anyascii
 
 from looper.errors import LooperError
 from looper.text import DEFAULT_VOICE
@@ -25,6 +28,8 @@ _EARLY_S = 0.025
 _NUCLEUS = re.compile(
     r"[aeɔ]ɪ|[aoə]ʊ|[ɪeʊ]ə(?!ʊ)|(?<=[ˈˌ])iə|[aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻ\u0329]"  # noqa: RUF001
 )
+# An English voice would say "Chinese letter" for each of these, or spell them out.
+_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]+")
 
 Progress = Callable[[float], None]
 
@@ -48,9 +53,11 @@ def speak(text: str, voice: str = DEFAULT_VOICE, downloading: Progress | None = 
         if voice not in _loaded:
             _loaded[voice] = _load(voice, downloading)
     piper = _loaded[voice]
-    if sum(map(len, piper.phonemize(text))) > MAX_PHONEMES:
+    is_english = piper.config.espeak_voice.startswith("en")
+    spoken = _OTHER_SCRIPT.sub(lambda word: anyascii(word[0]), text) if is_english else text
+    if sum(map(len, piper.phonemize(spoken))) > MAX_PHONEMES:
         raise LooperError("the text takes too long to say: split it into shorter lines")
-    sentences = list(piper.synthesize(text, include_alignments=True))
+    sentences = list(piper.synthesize(spoken, include_alignments=True))
     if not sentences:
         raise LooperError(f"the voice finds nothing to say in {text!r}")
     rate = piper.config.sample_rate
@@ -96,7 +103,11 @@ def _load(voice: str, downloading: Progress | None) -> "PiperVoice":
         model = onnx.load(model_path)
         if len(model.graph.output) == 1:
             add_alignment_output(model)
-        session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+        # Through a file, since a session that is made from bytes holds on to them.
+        with TemporaryDirectory() as folder:
+            onnx.save(model, timed_path := Path(folder, "voice.onnx"))
+            del model
+            session = onnxruntime.InferenceSession(timed_path, options)
         config = PiperConfig.from_dict(json.loads(settings_path.read_text(encoding="utf-8")))
     except Exception as error:  # protobuf, onnxruntime and Piper share no narrower class.
         raise LooperError(f"{model_path} is not a Piper voice ({error})") from error

@@ -60,8 +60,9 @@ def _hub_file(name: str, downloading: Callable[[float], None] | None) -> Path:
     if isinstance(kept := try_to_load_from_cache(HUB, name), str):
         return Path(kept)
     get_hf_file_metadata(hf_hub_url(HUB, name))  # Offline this fails at once; a download retries.
-    if (report := downloading) is None:
+    if downloading is None:
         return Path(hf_hub_download(HUB, name))  # with the hub's own progress bar
+    report = downloading
 
     class Bar(tqdm):
         def __init__(self, **options: Any) -> None:

@@ -34,7 +34,9 @@ def test_one_text_gives_one_sound():
     assert np.array_equal(speak("hello there").audio, speak(" hello  there").audio)
 
 
-@pytest.mark.parametrize(("text", "syllables"), [("77", 5), ("café", 2), ("“it's 'me'!”", 2)])
+@pytest.mark.parametrize(
+    ("text", "syllables"), [("77", 5), ("café", 2), ("привет", 2), ("“it's 'me'!”", 2)]
+)
 def test_digits_accents_and_quotes_are_read(text, syllables):
     assert len(speak(text).vowels_s) == syllables
 
