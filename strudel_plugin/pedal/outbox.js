@@ -9,7 +9,7 @@ import { shelve, shelved, unshelve } from './shelf.js';
  * @property {string} token
  * @property {string} room its link
  * @property {number} madeAt
- * @property {Blob} audio
+ * @property {File | ArrayBuffer} audio a file, or 16-bit samples
  * @property {{name?: string, filename?: string, sample_rate?: number} & Record<string, unknown>} fields of `upload`
  * @property {string} [held] why it waits for the singer's word, and is not being sent
  */
@@ -18,6 +18,9 @@ import { shelve, shelved, unshelve } from './shelf.js';
 const CHUNK_BYTES = 256 * 1024;
 const CHECK_MS = 500;
 const REST_MS = 5000;
+
+/** @param {File | ArrayBuffer} audio */
+const sizeOf = (audio) => ('size' in audio ? audio.size : audio.byteLength);
 
 /** Unlike crypto.randomUUID, this also works on a page served over plain HTTP. */
 export const newToken = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
@@ -59,7 +62,7 @@ export class Outbox {
     const parcel = { ...contents, room: this.#room.url.href, madeAt: Date.now() };
     this.parcels.push(parcel);
     const mostBytes = this.#room.welcome?.limits.upload_bytes;
-    if (parcel.audio.size > mostBytes) {
+    if (sizeOf(parcel.audio) > mostBytes) {
       return this.#refused(parcel, `the file is too big: the limit is ${mostBytes >> 20} MB`);
     }
     this.#shelve(parcel);
@@ -140,16 +143,15 @@ export class Outbox {
    * @returns {Promise<Saved>}
    */
   async #upload({ token, audio, fields }, sentBytes) {
-    const bytesAt = async (/** @type {number} */ offset) => ({
-      token,
-      offset,
-      data: new Uint8Array(await audio.slice(offset, offset + CHUNK_BYTES).arrayBuffer()),
-    });
+    const bytesAt = async (/** @type {number} */ offset) => {
+      const part = audio.slice(offset, offset + CHUNK_BYTES);
+      return { token, offset, data: 'size' in part ? await part.arrayBuffer() : part };
+    };
     const progress = (/** @type {string} */ doing, /** @type {number} */ done) =>
       this.#listener.say(`${fields.name ?? fields.filename}: ${doing}, ${Math.round(100 * done)}%`);
     let offset = sentBytes;
-    for (; audio.size - offset > CHUNK_BYTES; offset += CHUNK_BYTES) {
-      progress('sending', offset / audio.size);
+    for (; sizeOf(audio) - offset > CHUNK_BYTES; offset += CHUNK_BYTES) {
+      progress('sending', offset / sizeOf(audio));
       await this.#room.request({ type: 'chunk', ...(await bytesAt(offset)) });
     }
     const upload = { type: 'upload', ...fields, ...(await bytesAt(offset)) };

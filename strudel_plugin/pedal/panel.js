@@ -54,6 +54,7 @@ function build(session) {
   });
   host.attachShadow({ mode: 'open' }).append(stylesheet, frame);
   host.classList.toggle('floating', !dock);
+  host.classList.toggle('over-flok', page !== document);
   page.getElementById(PANEL_ID)?.remove();
   (dock ?? page.body).append(host);
 

@@ -72,7 +72,7 @@ export class Take {
     this.#ended.abort();
     const sung = Math.min(this.#sent, Math.floor((until - from) * this.#tape.sampleRate));
     return {
-      contents: { token: this.token, audio: new Blob([pcm]), fields: this.#fields },
+      contents: { token: this.token, audio: pcm.buffer, fields: this.#fields },
       sentBytes: this.#streaming ? SAMPLE_BYTES * sung : 0,
     };
   }

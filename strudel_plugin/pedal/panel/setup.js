@@ -9,6 +9,7 @@ import { recall, remember } from '../settings.js';
 /** @import { Switches } from '../switches.js' */
 
 const LONGEST_NUDGE_MS = 500;
+const LONGEST_NAME = 32;
 
 /** @type {[Command, string][]} */
 const LEARNABLE = [
@@ -22,7 +23,9 @@ const LEARNABLE = [
 
 /** @param {Pedal} pedal */
 function nameField({ room }) {
-  const input = element('input', { maxlength: '32', value: recall('your name', '') });
+  const flokName = frameElement ? localStorage.getItem('username')?.replace(/^"|"$/g, '') : '';
+  const value = recall('your name', flokName ?? '').slice(0, LONGEST_NAME);
+  const input = element('input', { maxlength: `${LONGEST_NAME}`, value });
   input.addEventListener('change', () => {
     remember('your name', input.value);
     room.introduce(input.value);

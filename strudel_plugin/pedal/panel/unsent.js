@@ -8,8 +8,8 @@ import { fromPcm } from '../pcm.js';
 /** @import { Pedal } from '../pedal.js' */
 
 /** @param {Parcel} parcel a sung one */
-async function download({ audio, fields }) {
-  const samples = fromPcm(new Int16Array(await audio.arrayBuffer()));
+function download({ audio, fields }) {
+  const samples = fromPcm(new Int16Array(/** @type {ArrayBuffer} */ (audio)));
   const href = URL.createObjectURL(new Blob([wavOf(samples, fields.sample_rate)]));
   element('a', { href, download: `${fields.name}.wav` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
