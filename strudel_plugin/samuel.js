@@ -1,15 +1,16 @@
 // What a room's import line loads: the plugin, and the pedal's panel.
 
 import { mountPanel } from './pedal/panel.js';
-import { install, patchStrudel } from './plugin/install.js';
+import { Host } from './plugin/host.js';
+import { install } from './plugin/install.js';
 import { session } from './plugin/session.js';
 
 /**
  * A page plays in one room. Importing the same room again changes nothing, and importing another
  * leaves the first.
- * @type {{host: import('./plugin/host.js').Host, session?: typeof session, leave?: () => void}}
+ * @type {{host: Host, session?: typeof session, leave?: () => void}}
  */
-const page = Reflect.get(globalThis, 'samuel') ?? { host: patchStrudel() };
+const page = Reflect.get(globalThis, 'samuel') ?? { host: new Host() };
 Reflect.set(globalThis, 'samuel', page);
 
 if (page.session !== session) {

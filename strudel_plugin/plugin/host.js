@@ -1,7 +1,7 @@
 // The page's running Strudel: finds its scheduler, and reports what that does.
 
 import { gearboxOf } from './schedulers.js';
-import { forgetLogged, strudel } from './strudel.js';
+import { strudel } from './strudel.js';
 import { Timeline } from './timeline.js';
 
 const NEEDED = ['registerSamplesPrefix', 'registerSound', 'registerControl', 'webaudioOutput'];
@@ -95,9 +95,7 @@ export class Host {
       get: () => this.pattern && watched,
       set: (pattern) => {
         this.pattern = pattern;
-        forgetLogged();
-        // Flok sets one pane's pattern, and the stack of all panes a moment later.
-        setTimeout(() => this.listener?.onPattern());
+        this.listener?.onPattern();
       },
     });
   }

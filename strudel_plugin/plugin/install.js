@@ -1,12 +1,11 @@
 // Joins a session to the page's Strudel.
 
 import { addControls } from './controls.js';
-import { Host } from './host.js';
 import { Player } from './player.js';
 import { Signals } from './signals.js';
 import { addSing } from './sing.js';
 import { PREFIX, Sounds } from './sounds.js';
-import { log, strudel } from './strudel.js';
+import { forgetLogged, log, strudel } from './strudel.js';
 import { Sync } from './sync.js';
 import { addText } from './text.js';
 
@@ -14,14 +13,6 @@ import { addText } from './text.js';
 const LONGEST_JOIN_MS = 1500;
 
 /** @typedef {import('./session.js').Session} Session */
-
-/** Strudel is changed once per page, whichever rooms are imported into it. */
-export function patchStrudel() {
-  const host = new Host();
-  addControls();
-  addSing();
-  return host;
-}
 
 /** Say when the room goes out of reach, and when it is back. @param {Session} session */
 function reportConnection({ room }) {
@@ -41,11 +32,13 @@ function reportConnection({ room }) {
 
 /**
  * @param {Session} session
- * @param {Host} host
+ * @param {import('./host.js').Host} host
  * @returns {Promise<() => void>} leaves the room
  */
 export async function install(session, host) {
   const { room } = session;
+  addControls();
+  addSing();
   await room.ready;
   const stopReporting = reportConnection(session);
   const sounds = new Sounds(room);
@@ -58,10 +51,15 @@ export async function install(session, host) {
   host.listener = {
     onEvents: (haps) => (sync.holding ? [] : haps.filter((hap) => sounds.admits(hap.value))),
     onTick(timeline, horizon) {
-      if (!sync.holding) player.tick(timeline, horizon);
+      if (sync.holding) player.stop();
+      else player.tick(timeline, horizon);
       sync.tick(timeline, horizon);
     },
-    onPattern: () => player.update(),
+    onPattern() {
+      forgetLogged();
+      // Flok sets one pane's pattern, and the stack of all panes a moment later.
+      setTimeout(() => player.update());
+    },
     onSetCps: (cps) => sync.askTempo(cps),
     onStop() {
       player.stop();

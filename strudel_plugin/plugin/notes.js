@@ -1,13 +1,12 @@
 // A cycle's phrases as notes, each in a lane: a voice that sings one note at a time.
 
 import { VOICE_WIDE } from './controls.js';
+import { MAX_LEAD_S } from './limits.js';
 import { EPSILON, same } from './numbers.js';
 import { endsOf } from './sampler.js';
 import { logOnce } from './strudel.js';
 
 const MOST_LANES = 32;
-// How long before a sung note its consonants may start: MAX_LEAD_S in looper/rendering/request.py.
-const LEAD_S = 0.16;
 
 /**
  * Times are in cycles. A note that crosses a bar line has an object on each side, with one id.
@@ -107,7 +106,7 @@ export function notesOf({ phrases, cuts }, previous, cycle, cps, room) {
     if (!(note.end > begin + 2 * EPSILON)) continue;
     note.lane = chooseLane(note, lanes);
     const lastEnd = lanes.get(note.lane)?.end ?? -Infinity;
-    if (value.sing) note.opens = Math.max(begin - LEAD_S * cps, lastEnd);
+    if (value.sing) note.opens = Math.max(begin - MAX_LEAD_S * cps, lastEnd);
     note.joined = same(note.opens, lastEnd);
     if ([...lanes.values()].filter((last) => last.end > begin + EPSILON).length >= MOST_LANES) {
       logOnce(`more than ${MOST_LANES} voices at once; the rest are left out`, 'warning');

@@ -1,7 +1,9 @@
 // Plays the score. Each pass compares what should sound with what is scheduled and crossfades the
 // difference, which covers late renders, edits, new takes and changes of tempo alike.
 
+import { MAX_CPS, MIN_CPS } from './limits.js';
 import { Score } from './score.js';
+import { logOnce } from './strudel.js';
 import { Voice } from './voice.js';
 
 const RENDER_AHEAD_S = 2;
@@ -50,6 +52,10 @@ export class Player {
    * @param {number} horizon Strudel has scheduled its own events up to this cycle
    */
   tick(timeline, horizon) {
+    if (!(timeline.cps >= MIN_CPS && timeline.cps <= MAX_CPS)) {
+      logOnce(`loops play from 1/${1 / MIN_CPS} to ${MAX_CPS} cycles per second`, 'error');
+      return this.stop();
+    }
     /** @param {Timeline | undefined} other */
     const distance = (other) => Math.abs((other?.timeAt(timeline.cycle) ?? 0) - timeline.time);
     const [moved, apart] = [distance(this.timeline), distance(this.#anchor)];

@@ -82,6 +82,23 @@ export function setClosely(pattern, name, values, leads, state) {
 }
 
 /**
+ * Whether a signal is like `rand` or `choose`, with no curve to follow: a thousandth of a cycle on,
+ * it is often somewhere else entirely.
+ * @param {Pattern} signal
+ */
+function isNoise(signal) {
+  /** @type {(at: number) => Hap | undefined} */
+  const probe = (at) => signal.queryArc(at / 1024, (at + 1) / 1024)[0];
+  if (probe(0)?.whole) return false;
+  const pairs = Array.from({ length: 32 }, (_, i) => [probe(101 * i), probe(101 * i + 1)])
+    .filter((pair) => pair.every((hap) => hap && !hap.whole))
+    .map((pair) => pair.map((hap) => hap.value));
+  const span = Math.max(...pairs.flat()) - Math.min(...pairs.flat());
+  const leaps = pairs.filter(([a, b]) => a !== b && !(Math.abs(a - b) < 0.15 * span));
+  return leaps.length >= 6;
+}
+
+/**
  * Have a control's method follow `reading`. For Strudel's own queries it is unchanged.
  * @param {string} name
  */
@@ -91,10 +108,13 @@ export function readClosely(name) {
   strudel.Pattern.prototype[name] = function (/** @type {unknown} */ value) {
     const plain = stock.call(this, value);
     if (value === undefined) return plain;
-    const values = stock.call(strudel.reify(value));
+    const bare = strudel.reify(value);
+    const values = stock.call(bare);
+    /** @type {boolean | undefined} */
+    let noise;
     return new strudel.Pattern((/** @type {any} */ state) => {
       const leads = isPitch && reading.notesLead;
-      if (!reading.steps && !leads) return plain.query(state);
+      if ((!reading.steps && !leads) || (noise ??= isNoise(bare))) return plain.query(state);
       return setClosely(this, name, values, leads, state);
     }, plain._steps);
   };

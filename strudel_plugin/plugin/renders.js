@@ -10,6 +10,8 @@ const KEPT_SAMPLES = 12e6;
 const MOST_AT_ONCE = 12;
 const RETRY_MS = 300;
 const REFUSED_MS = 5000;
+// A connection can die without closing, and its pings take longer than this to show it.
+const STALLED_MS = 1000;
 // A render that had this long, and missed its moment, is worth telling the player about.
 const FAIR_NOTICE_S = 0.5;
 
@@ -38,8 +40,8 @@ export class Renders {
   /** Least recently used first. @type {Map<string, Render>} */
   #kept = new Map();
   #keptSamples = 0;
-  /** @type {Set<string>} */
-  #asked = new Set();
+  /** When each was asked for, oldest first. @type {Map<string, number>} */
+  #asked = new Map();
   /** Those that failed, for as long as they are left alone. @type {Set<string>} */
   #resting = new Set();
   /** @type {Set<string>} */
@@ -71,7 +73,9 @@ export class Renders {
   standIn({ melody, words }) {
     const kept = [...this.#kept.values()];
     const close = kept.findLast(({ order }) => order.melody === melody);
-    if (close || this.#session.room.connected) return close;
+    const [oldest = Infinity] = this.#asked.values();
+    const answers = this.#session.room.connected && performance.now() - oldest < STALLED_MS;
+    if (close || answers) return close;
     return kept.findLast(({ order }) => order.words === words);
   }
 
@@ -107,7 +111,7 @@ export class Renders {
   async #ask(order, due) {
     const { context } = this.#session;
     const hadNotice = due - context.currentTime > FAIR_NOTICE_S;
-    this.#asked.add(order.key);
+    this.#asked.set(order.key, performance.now());
     try {
       this.#keep(await this.fetch(order, due));
       if (hadNotice && context.currentTime > due && this.#wanted.has(order.key)) {

@@ -2,6 +2,7 @@
 
 import { BLENDED, PLAIN, VOICE_WIDE } from './controls.js';
 import { curveOf, pointsOf } from './curves.js';
+import { MAX_CYCLES, MAX_NOTES } from './limits.js';
 import { clamp, EPSILON, modulo, round } from './numbers.js';
 import { midiOf, pitchClassesOf } from './pitch.js';
 import { isSignal } from './reading.js';
@@ -47,6 +48,7 @@ function pitchSteps(fragments) {
  * @returns {SungNote[]} one for each pitch
  */
 function sungNotes(note, fragments, cycle, loop, cps) {
+  numberOf(note.value, 'speed');
   /** @param {string} name */
   const control = (name) => pointsOf(fragments, [name], (value) => numberOf(value, name));
   const pitches = pointsOf(fragments, ['note', 'freq'], midiOf);
@@ -82,7 +84,7 @@ function sungNotes(note, fragments, cycle, loop, cps) {
     const position = positionAt(note, begin, loop, cps);
     return {
       begin: round(begin - cycle, 6),
-      end: round(end - cycle, 6),
+      end: round(Math.min(end - cycle, MAX_CYCLES), 6),
       pitch: Number.isNaN(pitch) ? undefined : round(pitch, 3),
       position: position && round(position, 7),
       rate: round(rateOf(note.value, loop, cps), 6),
@@ -154,5 +156,9 @@ export function laneRequests(lane, fragmentsOf, cycle, cps, room) {
   });
   // Of the notes outside the cycle, only the nearest on each side matter.
   const notes = sung.filter((_, i) => !(sung[i + 1]?.end <= 0 || sung[i - 1]?.begin >= 1));
+  if (notes.length > MAX_NOTES) {
+    logOnce(`${sound}: a voice sings at most ${MAX_NOTES - 2} notes in a cycle`, 'error');
+    return [];
+  }
   return layerRequests(loop, cycle, cps, notes, Object.fromEntries(fields));
 }

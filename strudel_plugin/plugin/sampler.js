@@ -1,9 +1,9 @@
 // What the stock sampler's vocabulary means for a loop: where in the take a note is, and how long.
 
+import { MAX_RATE } from './limits.js';
 import { clamp, modulo, same } from './numbers.js';
 import { strudel } from './strudel.js';
 
-const FASTEST_RATE = 1024;
 // Strudel's shortest release. The fade at the end of every note covers it.
 const SHORTEST_RELEASE_S = 0.01;
 
@@ -21,7 +21,7 @@ const isSlice = (value) => value.syllable == null && (value.begin ?? value.end) 
  */
 export function rateOf({ speed = 1, unit }, { cycles }, cps) {
   // `loopAt`, `fit` and `splice` give the speed in whole takes per second.
-  return clamp(unit === 'c' ? (speed * cycles) / cps : speed, -FASTEST_RATE, FASTEST_RATE);
+  return clamp(unit === 'c' ? (speed * cycles) / cps : speed, -MAX_RATE, MAX_RATE);
 }
 
 /** `speed` changes the pitch, as for a sample. Fitting a take to a length does not. @param {Value} value */

@@ -10,6 +10,10 @@ const TOLERATED_S = 0.002;
 const SETTLED_S = 0.0003;
 // The most that a correction changes the tempo while something is audible.
 const STEEPEST_SLIDE = 0.05;
+// A silent transport is moved again until it is this near.
+const LANDED_S = 0.01;
+// With no tick for this long the audio was suspended, and there is no beat to keep.
+const ASLEEP_MS = 1500;
 
 /** @typedef {import('./timeline.js').Timeline} Timeline */
 
@@ -24,6 +28,7 @@ export class Sync {
   #adoptedCps;
   #unanswered = 0;
   #reportedAt = -Infinity;
+  #tickedAt = performance.now();
   #sliding = false;
   #onPlaced = () => {};
   #host;
@@ -67,16 +72,19 @@ export class Sync {
    */
   tick(own, horizon) {
     const context = strudel.getAudioContext();
+    const asleep = context.state !== 'running' || performance.now() - this.#tickedAt > ASLEEP_MS;
+    this.landing ||= asleep;
+    this.#tickedAt = performance.now();
     if (this.#room.connected) this.#report(own, own.time + serverOffset(context, this.#room));
     else this.#reportedAt = -Infinity;
     this.#cps = own.cps;
     if (!this.#room.othersPlay) {
       this.landing = false;
-      if (this.#room.players.length) this.#onPlaced();
     } else if (!this.#unanswered && this.#askedCps === undefined) {
       // Until the server has heard our tempo, the room's timeline is out of date.
       this.#follow(own, horizon, roomTimeline(context, this.#room));
     }
+    if (!this.landing && this.#room.players.length) this.#onPlaced();
   }
 
   /**
@@ -113,11 +121,10 @@ export class Sync {
     const behind = room.cycleAt(own.time) - own.cycle;
     this.#sliding = Math.abs(behind) / own.cps > (this.#sliding ? SETTLED_S : TOLERATED_S);
     if (this.landing || (this.#sliding && !this.#host.audible)) {
-      this.landing = false;
-      this.#onPlaced();
+      this.landing &&= Math.abs(behind) / own.cps > LANDED_S;
       return gearbox.jump(behind);
     }
-    if (!this.#sliding) return this.#onPlaced();
+    if (!this.#sliding) return;
     // The beat slides into place. The count of whole cycles changes at a bar line.
     const wholeCycles = Math.round(behind);
     const tick = horizon - own.cycle;

@@ -1,14 +1,13 @@
 // One note as Strudel plays it: a node with its own effects, which slices of renders feed.
 
 import { wavOf } from '../net/sound.js';
+import { OVERLAP_S } from './limits.js';
 import { EPSILON, same } from './numbers.js';
 import { Slice } from './slice.js';
 import { logOnce, strudel } from './strudel.js';
 
 const ONSET_S = 0.0015;
 const JOIN_S = 0.005;
-// A render runs this far into the next cycle: OVERLAP_S in looper/rendering/request.py.
-const BAR_JOIN_S = 0.01;
 // Strudel starts a sound this early when it goes through the phase vocoder of `stretch`.
 const STRETCH_LATENCY_S = 0.04;
 const RESEND_S = 0.1;
@@ -21,7 +20,7 @@ const SILENT_SAMPLE = URL.createObjectURL(new Blob([wavOf(new Float32Array(64))]
  */
 
 /** @param {number} cycle */
-const joinAt = (cycle) => (same(cycle, Math.round(cycle)) ? BAR_JOIN_S : JOIN_S);
+const joinAt = (cycle) => (same(cycle, Math.round(cycle)) ? OVERLAP_S : JOIN_S);
 
 export class Voice {
   /** By cycle and layer. @type {Map<string, Slice>} */

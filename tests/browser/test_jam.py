@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+from benchmarks.serving import ServerProcess
 from tests.browser import voices
 from tests.browser.harness import upload
 from tests.browser.jam import BLIPS, cycles_apart, gap_s
 from tests.browser.measures import levels, onsets, rms
+from tests.browser.network import DelayingProxy
 from tests.browser.player import Player
 from tests.browser.voices import STAIRS
 
@@ -109,9 +111,9 @@ def test_another_link_replaces_the_first(stage, room):
     player = stage()
     player.play('note("c3").s("vowel")')
     listener = Player(player.tab, room.listen_url)
-    listener.play('note("g3").s("vowel")')
+    listener.play('s("vowel").note(square.range(55, 57))')
     start = listener.next_cycle()
-    assert listener.melody(start, start + 1, 2) == pytest.approx([55, 55], abs=0.1)
+    assert listener.melody(start, start + 1, 2) == pytest.approx([55, 57], abs=0.1)
     assert player.tab.page.get_by_label("Samuel pedal").count() == 1
     player.tab.frame.wait_for_function("samuel.session.room.peers.length === 1")
 
@@ -122,6 +124,40 @@ def test_an_unknown_host_is_told_so(room, open_tab, hosts):
         f"async () => {{ try {{ {player.import_line} }} catch (error) {{ return error.message }} }}"
     )
     assert "cannot find a Strudel" in message
+
+
+def test_a_peer_whose_audio_was_suspended_comes_back_in_time(stage):
+    first, second = stage(), stage()
+    for player in (first, second):
+        player.play(BLIPS)
+    second.tab.wait_until(second.tab.now + 1)
+    second.tab.frame.evaluate("tap.context.suspend()")
+    second.tab.page.wait_for_timeout(2900)
+    second.tab.frame.evaluate("tap.context.resume()")
+    second.tab.wait_until(second.tab.now + 1)
+    # Sliding there would take 18 s.
+    assert abs(cycles_apart(first, second)) < 0.1
+
+
+def test_a_connection_that_dies_in_silence_is_bridged_and_replaced(open_tab, tmp_path):
+    with (
+        DelayingProxy(0.01, 0) as proxy,
+        ServerProcess(tmp_path, "--public-url", f"http://localhost:{proxy.port}") as server,
+    ):
+        proxy.target_port = server.port
+        upload(server.url, "vowel", voices.vowel(), 1)
+        player = Player(open_tab(), server.url)
+        player.play('setcps(1)\nnote(saw.range(45, 60).slow(100).segment(2)).s("vowel")')
+        player.tab.wait_until(player.tab.time_of(1))
+        proxy.flowing.clear()
+        player.tab.frame.wait_for_function("!samuel.session.room.connected")
+        heard = player.tab.cycles(1, player.next_cycle())
+        assert levels(heard.mono, heard.sample_rate, 0.1).min() > rms(heard.mono) / 10
+        proxy.flowing.set()
+        player.tab.frame.wait_for_function("samuel.session.room.connected")
+        start = player.next_cycle() + 1
+        expected = [45 + 0.15 * start]
+        assert player.melody(start, start + 0.5, 1) == pytest.approx(expected, abs=0.1)
 
 
 def test_a_killed_server_is_bridged_and_found_again(stage, room):

@@ -78,6 +78,16 @@ def test_a_signal_bends_the_pitch_within_an_event(stage, code):
     assert np.nanmedian(np.abs(heard - np.linspace(49.35, 58.65, len(heard)))) < 0.15
 
 
+@pytest.mark.parametrize("host", ["repl", "flok"])
+def test_a_random_signal_gives_one_value_per_event(stage, host):
+    player = stage(host)
+    player.play("s(\"vowel*4\").note(choose('c3', 'g3')).lips(rand).tongue(perlin.fast(4))")
+    notes = player.request(player.next_cycle())["notes"]
+    inside = [note["controls"] for note in notes if 0 <= note["begin"] < 1]
+    kinds = [{name: np.ndim(curve) for name, curve in controls.items()} for controls in inside]
+    assert kinds == [{"lips": 0, "tongue": 1}] * 4
+
+
 def test_mouth_controls_take_numbers_patterns_and_signals(stage):
     player = stage()
     player.play('s("vowel*2").lips(saw.slow(2)).tongue("0 1").voiceness(.5, "<1 .25>")')
@@ -163,6 +173,24 @@ def test_mistakes_are_logged_once_in_plain_words(stage):
         '[samuel] vowel: lips takes a number, and was given "wide"',
         '[samuel] vowel: cannot snap to "C:nonesuch"; give a scale such as "C:minor"',
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ('s("vowel*300")', "vowel: a voice sings at most 254 notes in a cycle"),
+        ('s("vowel").speed("fast")', 'vowel: speed takes a number, and was given "fast"'),
+        ('s("vowel").freq(-1)', "vowel: cannot sing the pitch -1"),
+        ('s("vowel").pitchFrom("nobody")', 'there is no loop "nobody" to borrow from yet'),
+        ('setcps(0)\ns("vowel")', "loops play from 1/30 to 20 cycles per second"),
+    ],
+)
+def test_what_cannot_be_played_is_named(stage, code, message):
+    player = stage()
+    player.play(code)
+    player.tab.frame.wait_for_function(
+        "(line) => tap.log.includes(line)", arg=f"[samuel] {message}"
+    )
 
 
 def test_the_click_measure_hears_a_cut(stage):
