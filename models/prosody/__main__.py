@@ -25,7 +25,7 @@ from models.prosody.network import Predictor
 @click.option(
     "--synthetic", type=click.IntRange(0), default=N_SYNTHETIC, help="Lines for Piper to read."
 )
-@click.option("--epochs", type=click.IntRange(1, 200), default=40, help="For each model.")
+@click.option("--epochs", type=click.IntRange(1, 200), default=30, help="For each model.")
 @click.option("--ship", is_flag=True, help="Replace the package's model, if the baseline loses.")
 def main(voices: Path, run: Path, synthetic: int, epochs: int, ship: bool) -> None:
     """VOICES holds recordings and a transcripts.tsv with `file`, `speaker` and `transcript`."""

@@ -26,6 +26,8 @@ class _Stack(nn.Module):
 
 
 class Baseline(nn.Module):
+    peak_rate, weight_decay = 1e-3, 0.01
+
     def __init__(self) -> None:
         super().__init__()
         self.embed = nn.Embedding(N_SYMBOLS, WIDTH)

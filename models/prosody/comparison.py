@@ -28,9 +28,10 @@ class Scores(NamedTuple):
     f0_correlation: float
     rms_correlation: float
     word_timing_error_ms: float  # mean distance of each word's start, the first word's aside
+    word_length_error_ms: float  # mean error in the time from one word's start to the next
 
     def beats(self, other: "Scores") -> bool:
-        return bool(np.all(np.subtract(self, other) * [-1, 1, 1, -1] > 0))
+        return bool(np.all(np.subtract(self, other) * [-1, 1, 1, -1, -1] > 0))
 
 
 def compare(ours: Path, theirs: Path, examples: Sequence[Example]) -> tuple[Scores, Scores]:
@@ -43,7 +44,7 @@ def compare(ours: Path, theirs: Path, examples: Sequence[Example]) -> tuple[Scor
 
 
 def score(read: Reader, examples: Sequence[Example]) -> Scores:
-    contours, late_s = [], []
+    contours, starts_s, lengths_s = [], [], []
     for example in examples:
         frames, words = read(example.text)
         said, heard = (_centres(n) for n in (frames.shape[1], len(example.rms)))
@@ -51,14 +52,17 @@ def score(read: Reader, examples: Sequence[Example]) -> Scores:
         semitones = np.array([pitch, example.pitch]) * example.semitones_per_unit
         contours.append([*semitones, rms, example.rms, example.voiced])
         stretch = example.words_s[-1, 1] / (frames.shape[1] * FRAME_S)
-        late_s += list(stretch * np.array([w.start_s for w in words[1:]]) - example.words_s[1:, 0])
+        late_s = stretch * np.array([word.start_s for word in words]) - example.words_s[:, 0]
+        starts_s += list(late_s[1:])
+        lengths_s += list(np.diff(late_s, append=0))
     columns = np.hstack(contours)
     pitches = columns[:2, columns[4] > 0]
     return Scores(
         float(np.sqrt(np.mean((pitches[0] - pitches[1]) ** 2))),
         float(np.corrcoef(pitches)[0, 1]),
         float(np.corrcoef(columns[2:4])[0, 1]),
-        float(1000 * np.abs(late_s).mean()),
+        float(1000 * np.abs(starts_s).mean()),
+        float(1000 * np.abs(lengths_s).mean()),
     )
 
 

@@ -61,7 +61,7 @@ def load_corpus(voices: Path, cache: Path, n_synthetic: int = N_SYNTHETIC) -> Co
     people = list(_people(voices, cache / "alignments"))
     texts = sorted({varied(line.text) for reading in people for line in reading.lines}, key=_digest)
     readings = people + list(_synthetic(texts[:n_synthetic], cache / "speech"))
-    heard = defaultdict(list)
+    heard: dict[str, list[tuple[Line, Floats]]] = defaultdict(list)
     for reading in tqdm(readings, desc="tracking pitch"):
         contours = _contours(reading, cache / "contours")
         heard[reading.speaker] += [(line, _frames(line, contours)) for line in reading.lines]
@@ -152,4 +152,5 @@ def _examples(speaker: str, lines: list[tuple[Line, Floats]]) -> Iterator[Exampl
     ends = np.cumsum([frames.shape[1] for _, frames in lines])
     for (line, _), part in zip(lines, np.split(columns, ends[:-1], axis=1), strict=True):
         words_s = np.array([word[1:] for word in line.words], dtype=np.float32)
-        yield Example(line.text, speaker == SYNTHETIC, words_s - words_s[0, 0], *part, spread)
+        words_s -= words_s[0, 0]
+        yield Example(line.text, speaker == SYNTHETIC, words_s, part[0], part[1], part[2], spread)

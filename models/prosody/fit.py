@@ -12,7 +12,7 @@ from models.prosody.batches import BATCH, batches
 from models.prosody.corpus import Corpus
 from models.prosody.network import Predictor
 
-PEAK_RATE, FINAL_RATE = 1e-3, 1e-5
+FINAL_SHARE = 0.01  # of the peak learning rate
 WARM_UP_STEPS = 200
 
 
@@ -20,7 +20,9 @@ def fit(model: Baseline | Predictor, corpus: Corpus, epochs: int) -> None:
     """Train `model`, and leave it as it was after its best epoch on the validation lines."""
     rng = np.random.default_rng(0)
     n_steps = epochs * math.ceil(len(corpus.train) / BATCH)
-    optimiser = torch.optim.AdamW(model.parameters(), PEAK_RATE, fused=True)
+    optimiser = torch.optim.AdamW(
+        model.parameters(), model.peak_rate, weight_decay=model.weight_decay, fused=True
+    )
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: _rate(step, n_steps))
     validation = list(batches(corpus.validation, rng))
     best_loss, best_state = math.inf, model.state_dict()
@@ -46,4 +48,4 @@ def _rate(step: int, n_steps: int) -> float:
     if step < WARM_UP_STEPS:
         return (step + 1) / WARM_UP_STEPS
     cosine = (1 + math.cos(math.pi * (step - WARM_UP_STEPS) / max(1, n_steps - WARM_UP_STEPS))) / 2
-    return (FINAL_RATE + (PEAK_RATE - FINAL_RATE) * cosine) / PEAK_RATE
+    return FINAL_SHARE + (1 - FINAL_SHARE) * cosine

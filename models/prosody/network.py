@@ -15,18 +15,21 @@ from looper.text.spelling import SYMBOLS
 from models.prosody.batches import Batch, masked_mean
 from models.prosody.layers import Convolution
 
-WIDTH = 96
+WIDTH = 64
 DILATIONS = (1, 1, 2, 4, 8, 1)
 DROPOUT = 0.2
+SYMBOL_DROPOUT = 0.05
 SHORTEST_S = 0.05  # Added before lengths are compared as logarithms: most gaps last no time.
 
 
 class Predictor(nn.Module):
+    # There are few words to learn from. A strong decay keeps them from being learnt by heart.
+    peak_rate, weight_decay = 3e-3, 0.3
     carry: Tensor
 
     def __init__(self) -> None:
         super().__init__()
-        self.embed = nn.Embedding(len(SYMBOLS), WIDTH)
+        self.embed = nn.Sequential(nn.Embedding(len(SYMBOLS), WIDTH), nn.Dropout1d(SYMBOL_DROPOUT))
         self.last_mark = nn.Embedding(len(SYMBOLS), WIDTH)
         nn.init.zeros_(self.last_mark.weight)
         self.place = nn.Linear(5, WIDTH)
