@@ -31,7 +31,11 @@ class Layer(Struct, frozen=True):
         return f"{self.take}-{blake2b(repr(self.cuts).encode(), digest_size=6).hexdigest()}"
 
     def cut(self, start: float, cycles: float) -> Self:
-        return type(self)(self.take, (*self.cuts, Cut(float(start), float(cycles))))
+        """Cuts that cancel out are dropped, so that halving and doubling do not pile them up."""
+        cuts = list(self.cuts)
+        while cuts and not start and cycles <= cuts[-1].cycles:
+            start = cuts.pop().start
+        return type(self)(self.take, (*cuts, Cut(float(start), float(cycles))))
 
 
 class Arrangement(Struct, frozen=True):

@@ -56,7 +56,7 @@ class Directory:
         with self._store.transaction(write=True) as db:
             room = self.named(name)
             db.execute(
-                "UPDATE rooms SET key = ?, listen_key = ? WHERE id = ?",
+                "UPDATE rooms SET key = ?, listen_key = ?, revision = revision + 1 WHERE id = ?",
                 (room.key if listeners_only else _new_key(name), _new_key(name), room.id),
             )
             return self.named(name)

@@ -1,5 +1,6 @@
 """A room's loops in the store: each a name, and a history that nothing but `erase` shortens."""
 
+import hashlib
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from looper.errors import LooperError
 from looper.room.archive import Archive
 from looper.room.arrangement import Arrangement, Layer
 from looper.room.errors import TryLater
-from looper.room.limits import MAX_LOOPS
+from looper.room.limits import MAX_LOOPS, MAX_NAMES
 from looper.room.names import free_name, loop_name
 from looper.room.store import Store
 from looper.room.take import Take, TakeInfo
@@ -91,30 +92,34 @@ class Loops:
             return arrangement
         raise LooperError(f"the loop {name!r} was deleted; undo brings it back")
 
-    def receipt(self, token: str) -> Receipt | None:
-        sql = "SELECT name, take, cycles FROM receipts WHERE room = ? AND token = ?"
-        return next(map(Receipt._make, self._store.query(sql, self._room, token)), None)
+    def receipt(self, token: str, recording: bytes | None) -> Receipt | None:
+        """If this recording was stored under this token before."""
+        return self._receipt(_digest(token, recording))
 
     def add(
         self, take: Take, recording: bytes | None, place: Placement, token: str | None = None
     ) -> Receipt:
-        """Store a take, unless one was stored under the same token before."""
-        name = loop_name(place.name)
+        """Store a take, unless its recording was stored under the same token before."""
+        name, digest = loop_name(place.name), token and _digest(token, recording)
         with self._change() as db:
-            if token and (receipt := self.receipt(token)):
+            if digest and (receipt := self._receipt(digest)):
                 return receipt
             loops = self.all()
             if place.collides_with(loops.get(name)):
                 name = free_name(name, loops)
             current = loops[name].arrangement if name in loops else None
             if name not in loops:
+                if len(loops) >= MAX_NAMES:
+                    raise TryLater(
+                        f"a room remembers {MAX_NAMES} loops: erase some with `samuel rm --forever`"
+                    )
                 db.execute("INSERT INTO loops (room, name) VALUES (?, ?)", (self._room, name))
             self.archive.add(take, recording)
             self._push(name, place.arrange(take.info, current))
             receipt = Receipt(name, take.info.id, take.info.cycles)
-            if token:
+            if digest:
                 sql = "INSERT INTO receipts VALUES (?, ?, ?, ?, ?)"
-                db.execute(sql, (self._room, token, *receipt))
+                db.execute(sql, (self._room, digest, *receipt))
             return receipt
 
     def edit(self, name: str, operation: Operation) -> None:
@@ -161,6 +166,10 @@ class Loops:
             kept = (_decode(text) for (text,) in rows.fetchall())
             self.archive.keep_only({take for each in kept if each for take in each.takes})
 
+    def _receipt(self, digest: bytes) -> Receipt | None:
+        sql = "SELECT name, take, cycles FROM receipts WHERE room = ? AND digest = ?"
+        return next(map(Receipt._make, self._store.query(sql, self._room, digest)), None)
+
     @contextmanager
     def _change(self) -> Iterator[Connection]:
         with self._store.transaction(write=True) as db:
@@ -192,3 +201,7 @@ class Loops:
         infos = map(self.archive.info, arrangement.takes)
         if math.floor(max(x.duration_s(arrangement.cycles) for x in infos)) > MAX_DURATION_S:
             raise LooperError(f"a loop may last {MAX_DURATION_S // 60} minutes")
+
+
+def _digest(token: str, recording: bytes | None) -> bytes:
+    return hashlib.sha256(token.encode() + hashlib.sha256(recording or b"").digest()).digest()

@@ -21,7 +21,7 @@ CREATE TABLE rooms (
     name TEXT NOT NULL UNIQUE,
     key TEXT NOT NULL UNIQUE,
     listen_key TEXT NOT NULL UNIQUE,
-    revision INTEGER NOT NULL DEFAULT 0  -- grows with every change to the room's loops
+    revision INTEGER NOT NULL DEFAULT 0  -- grows with every change to its loops or keys
 );
 CREATE TABLE recordings (
     id INTEGER PRIMARY KEY,
@@ -59,11 +59,11 @@ CREATE TABLE versions (  -- never changed. Undo goes to the parent, redo to the 
 CREATE INDEX versions_by_loop ON versions (loop, parent);
 CREATE TABLE receipts (  -- so that an upload that is sent again is stored once
     room INTEGER NOT NULL REFERENCES rooms,
-    token TEXT NOT NULL,
+    digest BLOB NOT NULL,  -- of its token and its recording
     name TEXT NOT NULL,
     take TEXT NOT NULL,
     cycles REAL NOT NULL,
-    PRIMARY KEY (room, token)
+    PRIMARY KEY (room, digest)
 )
 """
 

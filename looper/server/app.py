@@ -12,7 +12,6 @@ import numpy as np
 from aiohttp import WSCloseCode, web
 
 from looper.analysis.controllers import Controller, load_controller
-from looper.analysis.syllables import find_syllables
 from looper.audio import decode, wav_bytes
 from looper.rendering import cycle
 from looper.room.recording import make_take
@@ -20,8 +19,8 @@ from looper.room.store import Store
 from looper.server import connection, downloads, pages, strudel
 from looper.server.access import HUB, SITE, KeylessFormatter, add_headers, guard
 from looper.server.hub import Hub
+from looper.server.renders import describe
 from looper.server.site import Site
-from looper.synth.shape import diameters
 from looper.tracks import SAMPLE_RATE
 
 # Gates bound the work that takes a processor. The other threads mostly wait for the store.
@@ -42,9 +41,7 @@ def _warm_up(model: Controller) -> None:
     """Load or compile all that a first take and a first note need."""
     cycle.warm_up()
     tone = 0.1 * np.sin(2 * np.pi * 220 * np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE)
-    tracks = make_take(decode(wav_bytes(tone)), 1, model).tracks
-    diameters(tracks.values)
-    find_syllables(tracks)
+    describe(make_take(decode(wav_bytes(tone)), 1, model).tracks)
 
 
 def run(

@@ -1,18 +1,14 @@
 """What each request does. A handler that returns nothing is answered with `ok`."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from looper.analysis.syllables import find_syllables
 from looper.room.names import loop_name
 from looper.room.transport import Timeline
-from looper.server import codec, text, uploads
 from looper.server import messages as m
+from looper.server import text, uploads
 from looper.server.clock import now
 from looper.server.context import Context
-from looper.synth.shape import diameters
-from looper.tracks import Tracks
 
 MAX_PEER_NAME = 40
 
@@ -66,20 +62,6 @@ async def rename(at: Context, ask: m.Rename) -> None:
     await at.venue.change(lambda: at.venue.loops.rename(ask.name, ask.to))
 
 
-async def describe(at: Context, ask: m.Describe) -> m.Description:
-    return await asyncio.to_thread(_describe, ask.id, await at.venue.tracks(ask.take))
-
-
-def _describe(request: int, tracks: Tracks) -> m.Description:
-    return m.Description(
-        id=request,
-        duration_s=tracks.duration_s,
-        tracks=codec.encode_tracks(tracks),
-        diameters=codec.encode_diameters(diameters(tracks.values)),
-        syllables=[tuple(map(float, syllable)) for syllable in find_syllables(tracks)],
-    )
-
-
 Handler = Callable[[Context, Any], Awaitable[m.Message | None]]
 
 FOR_EVERYONE: dict[type[m.Request], Handler] = {
@@ -89,8 +71,8 @@ FOR_EVERYONE: dict[type[m.Request], Handler] = {
     m.Tempo: tempo,
     m.Stop: stop,
     m.Cancel: cancel,
-    m.Render: lambda at, ask: at.hub.renders.sound(at.venue, at.peer, ask),
-    m.Describe: describe,
+    m.Render: lambda at, ask: at.hub.renders.audio(at.venue, at.peer, ask),
+    m.Describe: lambda at, ask: at.hub.renders.description(at.venue, at.peer, ask),
     m.Prosody: text.prosody,
 }
 FOR_PERFORMERS: dict[type[m.Request], Handler] = FOR_EVERYONE | {

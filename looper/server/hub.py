@@ -45,9 +45,9 @@ class Hub:
                     await venue.change(lambda: _add_demo(venue.loops))
                     self.venues[entry.id] = venue
         venue = self.venues[entry.id]
-        if entry.revision != venue.entry.revision:
+        if entry.revision > venue.entry.revision:
             await venue.refresh()
-        venue.entry = entry
+            venue.entry = max(venue.entry, entry, key=lambda each: each.revision)
         return venue
 
     async def watch(self) -> None:
@@ -73,7 +73,7 @@ def _tick(venue: Venue) -> None:
 
 def _add_demo(loops: Loops) -> None:
     """Once per room, so that it stays deleted. A room opens without it on a full disk."""
-    if loops.receipt("demo") or "demo" in loops.all():
+    if loops.receipt("demo", None) or "demo" in loops.all():
         return
     tracks = demo_tracks()
     info = TakeInfo(cycles=float(DEMO_CYCLES), n_samples=tracks.n_samples, model="demo")

@@ -19,7 +19,9 @@ def listen(host: str, port: int) -> socket.socket:
             raise LooperError(
                 f"port {port} is in use. Is the looper running already? If not, try --port 0"
             ) from error
-        cause = error.strerror if isinstance(error, socket.gaierror) else os.strerror(error.errno or 0)
+        cause = (
+            error.strerror if isinstance(error, socket.gaierror) else os.strerror(error.errno or 0)
+        )
         raise LooperError(f"cannot listen on {host}, port {port}: {cause}") from error
 
 

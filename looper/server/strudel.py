@@ -15,14 +15,14 @@ CDN = f"https://cdn.jsdelivr.net/npm/{PACKAGE}@{VERSION}/dist/"
 FOLDER = user_cache_path("samuel-looper", appauthor=False) / f"strudel-repl-{VERSION}"
 
 
-async def fetch(folder: Path = FOLDER) -> None:
-    """Fill `folder` with the package's dist/, all at once or not at all."""
+async def fetch() -> None:
+    """Fill FOLDER with the package's dist/, all at once or not at all."""
     npm = shutil.which("npm")
-    if folder.exists() or npm is None:
+    if FOLDER.exists() or npm is None:
         return
     with contextlib.suppress(OSError, tarfile.TarError):
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        FOLDER.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=FOLDER.parent) as scratch:
             quiet = asyncio.subprocess.DEVNULL
             process = await asyncio.create_subprocess_exec(
                 *(npm, "pack", f"{PACKAGE}@{VERSION}", "--ignore-scripts", "--fetch-retries=0"),
@@ -38,10 +38,10 @@ async def fetch(folder: Path = FOLDER) -> None:
                     process.kill()
                     await process.wait()
             for archive in Path(scratch).glob("*.tgz"):
-                await asyncio.to_thread(_unpack, archive, folder)
+                await asyncio.to_thread(_unpack, archive)
 
 
-def _unpack(archive: Path, folder: Path) -> None:
+def _unpack(archive: Path) -> None:
     with tarfile.open(archive) as tar:
         tar.extractall(archive.parent, filter="data")
-    (archive.parent / "package" / "dist").rename(folder)
+    (archive.parent / "package" / "dist").rename(FOLDER)

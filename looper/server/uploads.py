@@ -42,12 +42,12 @@ async def upload(at: Context, ask: Upload) -> Message | None:
     at.venue.waiting_bytes += len(data)
     try:
         async with at.peer.upload_turn:
-            if receipt := await asyncio.to_thread(at.venue.loops.receipt, ask.token):
-                return None if ask.draft else Saved(ask.id, *receipt)
             if ask.sample_rate is not None:
                 recording = await asyncio.to_thread(wav_from_pcm, data, ask.sample_rate)
             else:
                 recording = data
+            if receipt := await asyncio.to_thread(at.venue.loops.receipt, ask.token, recording):
+                return None if ask.draft else Saved(ask.id, *receipt)
             take = await _analyse(at, ask, recording)
             if not ask.draft:
                 return Saved(ask.id, *await save(at, take, recording, place, ask.token))

@@ -51,7 +51,10 @@ class Venue:
         `then` runs in between, and may say at which cycle a loop is due.
         """
         async with self._changing:
-            result, self.room.stored = await asyncio.to_thread(lambda: (write(), self._read()))
+            result, stored = await asyncio.to_thread(lambda: (write(), self._read()))
+            if self.room.stored.keys() - stored.keys():  # what was erased is not to be heard again
+                self._tracks.clear()
+            self.room.stored = stored
             self.room.update(now(), then(result))
             self.tell_loops()
             return result
