@@ -1,6 +1,7 @@
 """Losses that make the mouth mean something: smooth, near rest, and closing where ours do."""
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -25,17 +26,33 @@ def _logit(name: str, value: float) -> float:
     return math.log((value - low) / (high - value))
 
 
-# (weight, track, phones, whether it must be above the value or else below, value)
-SOMETIME = [
-    (1.0, "lips", phones.LIP_CLOSURES, False, 0.8 * phones.CLOSED),
-    (0.3, "tip_opening", phones.TONGUE_CLOSURES, False, phones.CLOSED),
-    (0.7, "velum", phones.NASALS, True, 2 * phones.VELUM_OPEN),
+class Gesture(NamedTuple):
+    """A track must be above, or else below, a value during part of each of some phones."""
+
+    weight: float
+    track: str
+    phones: list[str]
+    above: bool
+    value: float
+    during: tuple[float, float] = (0.2, 0.8)  # labels are a frame or two out at the edges
+
+
+CLOSURE = (0.1, 0.6)  # the rest of a plosive is its burst
+GESTURES = [
+    Gesture(1.2, "lips", phones.LIP_CLOSURES, False, 0.8 * phones.CLOSED, CLOSURE),
+    Gesture(0.2, "tip_opening", phones.TONGUE_CLOSURES, False, phones.CLOSED, CLOSURE),
+    Gesture(0.6, "velum", phones.NASALS, True, 2 * phones.VELUM_OPEN),
+    Gesture(1.5, "lips", OPEN_LIPS, True, 2 * phones.CLOSED),
+    Gesture(0.5, "tip_opening", phones.VOWELS, True, 2 * phones.CLOSED),
+    Gesture(1.2, "velum", ORAL, False, 0.4 * phones.VELUM_OPEN),
 ]
-THROUGHOUT = [
-    (1.5, "lips", OPEN_LIPS, True, 2 * phones.CLOSED),
-    (0.7, "tip_opening", phones.VOWELS, True, 2 * phones.CLOSED),
-    (1.5, "velum", ORAL, False, 0.4 * phones.VELUM_OPEN),
-]
+
+
+def _progress(labels: Tensor) -> Tensor:
+    """How far through its phone each frame is, from 0 to 1."""
+    phone = F.pad(labels[:, 1:] != labels[:, :-1], (1, 0)).cumsum(-1)
+    first, end = (torch.searchsorted(phone, phone, right=right) for right in (False, True))
+    return (torch.arange(labels.shape[1], device=labels.device) + 0.5 - first) / (end - first)
 
 
 class Articulation(nn.Module):
@@ -47,7 +64,7 @@ class Articulation(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.recognise = nn.Linear(WIDTH, len(phones.PHONES))
-        members = [[p in rule[2] for p in phones.PHONES] for rule in SOMETIME + THROUGHOUT]
+        members = [[p in gesture.phones for p in phones.PHONES] for gesture in GESTURES]
         self.register_buffer("members", torch.tensor(members))
         self.register_buffer("stiffness", torch.tensor([STIFFNESS.get(n, 1.0) for n in OUTPUTS]))
         self.register_buffer(
@@ -56,21 +73,14 @@ class Articulation(nn.Module):
         self.register_buffer("rest", REST_LOGITS.sigmoid())
 
     def _gestures(self, logits: Tensor, labels: Tensor) -> Tensor:
-        """Labels are a frame or two out, so a gesture may come anywhere within its phone."""
         by_name = dict(zip(OUTPUTS, logits.unbind(-1), strict=True))
-        changes = F.pad(labels[:, 1:] != labels[:, :-1], (1, 0))
-        segment = changes.cumsum(-1)
-        inner = ~(changes | changes.roll(-1, -1))
+        progress = _progress(labels)
         total = logits.new_zeros(())
-        for index, (weight, name, _, above, value) in enumerate(SOMETIME + THROUGHOUT):
-            short = (_logit(name, value) - by_name[name]) * (1 if above else -1)
-            counted = self.members[index][labels]
-            if index < len(SOMETIME):
-                least = torch.full_like(short, 99).scatter_reduce(1, segment, short, "amin")
-                short = least.gather(1, segment)
-            else:
-                counted = counted & inner
-            total = total + weight * (short.relu() * counted).sum() / (counted.sum() + 20)
+        for members, gesture in zip(self.members, GESTURES, strict=True):
+            weight, track, _, above, value, (begin, end) = gesture
+            short = (_logit(track, value) - by_name[track]) * (1 if above else -1)
+            counted = members[labels] & (progress > begin) & (progress < end)
+            total = total + weight * (short.relu() * counted).sum() / (counted.sum() + 5)
         return total
 
     def forward(self, prediction: Prediction, labels: Tensor) -> dict[str, Tensor]:

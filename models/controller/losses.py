@@ -64,7 +64,7 @@ class Spectral(nn.Module):
 class Perceptual(nn.Module):
     """The distance between the layers of a speech recogniser, which is not the judge."""
 
-    LAYERS = (0, 2, 4, 6, 8, 9)
+    LAYERS = (0, 2, 4, 6)
 
     def __init__(self, name: str) -> None:
         super().__init__()

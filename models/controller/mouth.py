@@ -82,10 +82,10 @@ class Mouth(torch.nn.Module):
             out = out * (1 - r) * z / (1 + r * echo)
             echo = z**2 * (r + echo) / (1 + r * echo)
         powers = z ** (2 * torch.arange(28)[:, None])
-        self.register_buffer("z", z.cfloat())
-        self.register_buffer("powers", torch.view_as_real(powers.cfloat()).flatten(1))
-        self.register_buffer("nose_echo", echo.cfloat())
-        self.register_buffer("nose_out", (out * z).cfloat())
+        self.register_buffer("z", z.to(torch.cfloat))
+        self.register_buffer("powers", torch.view_as_real(powers.to(torch.cfloat)).flatten(1))
+        self.register_buffer("nose_echo", echo.to(torch.cfloat))
+        self.register_buffer("nose_out", (out * z).to(torch.cfloat))
 
     def _at(self, coefficients: Tensor, wall: Tensor) -> Tensor:
         """Polynomials in u = (wall z)^2, at every frequency."""
@@ -119,13 +119,13 @@ class Mouth(torch.nn.Module):
         front = _chain(torch.stack([one, 0 * one]), torch.stack([0 * one, one]), r[:, VELUM + 1 :])
         a_end, b_end = front[-1]
         of_a, of_b = self._at(a_end + END_REFLECTION * b_end.roll(1, -1), wall)
-        resonance = of_a * a17 + of_b * b17
+        resonance = 1 / (of_a * a17 + of_b * b17)
 
         # An output sample sums two steps. That rounds every delay to whole samples, which
         # leaves a different half step on each path.
-        from_lips = onwards * (wall * to_velum * to_lips[:, VELUM, None]) * (1 + z**2) / resonance
+        from_lips = onwards * (wall * to_velum * to_lips[:, VELUM, None]) * (1 + z**2) * resonance
         outward = to_velum * z**VELUM
-        inward = outward * onwards * of_b / resonance
+        inward = outward * onwards * of_b * resonance
         at_velum = inward + (outward - ub16 * backwards * inward) / a17
         from_nose = at_velum * into_nose * (2 * self.nose_out / z**43)
 
@@ -144,5 +144,5 @@ class Mouth(torch.nn.Module):
         at_tip = torch.lerp(nearer, noise_from(section + 1), share)
         at_lips = -b_end.roll(1, -1) * (1 / wall + END_REFLECTION)
         sources = self._at(torch.stack([at_tip, at_lips], 1), wall)
-        tip, lips = (sources[0] * a17 + sources[1] * b17) / resonance
+        tip, lips = (sources[0] * a17 + sources[1] * b17) * resonance
         return Responses(*(OUTPUT_GAIN * path for path in (from_lips + from_nose, tip, lips)))

@@ -1,6 +1,5 @@
 """The training loop. It can be stopped at any time, and goes on from its checkpoint."""
 
-import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -11,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from models.controller.articulation import Articulation
-from models.controller.corpus import Batch, Corpus
+from models.controller.corpus import Batch, Corpus, chance
 from models.controller.losses import Perceptual, Spectral
 from models.controller.network import Controller, Head
 from models.controller.rooms import in_rooms, with_air
@@ -19,7 +18,7 @@ from models.controller.singing import sing
 from models.controller.twin import Twin
 
 WEIGHTS = {
-    "perceptual": 5.0,
+    "perceptual": 7.0,
     "mel": 0.6,
     "bursts": 0.2,
     "harmonics": 0.15,
@@ -29,12 +28,12 @@ WEIGHTS = {
     "voicing": 0.1,
     "gestures": 0.15,
     "phones": 0.1,
-    "smoothness": 0.7,
-    "acceleration": 0.7,
+    "smoothness": 1.2,
+    "acceleration": 2.0,
     "rest": 0.5,
     "strain": 0.1,
 }
-SUNG_SHARE = 1 / 8
+SUNG_SHARE = 0.12
 SAVE_EVERY_S = 30.0
 
 
@@ -87,9 +86,8 @@ class Trainer:
 
     def _batch(self) -> Batch:
         spoken = self.corpus.draw(self.settings.batch, self.settings.frames)
-        count = math.ceil(self.settings.batch * SUNG_SHARE)
-        sung = sing(Batch(*(part[:count] for part in spoken)))
-        mixed = (torch.cat([a, b[count:]]) for a, b in zip(sung, spoken, strict=True))
+        sung = chance(SUNG_SHARE, spoken.heard)
+        mixed = (torch.where(sung, a, b) for a, b in zip(sing(spoken), spoken, strict=True))
         return in_rooms(Batch(*mixed))
 
     def _gradients(self) -> dict[str, Tensor]:

@@ -15,7 +15,7 @@ from models.controller.mouth import Mouth
 from models.controller.network import OUTPUTS
 from models.controller.signals import HOP, RATE, sample, stretch
 
-GRID_HZ = 30.0
+GRID_HZ = 40.0
 SHAPES = 25
 HARMONICS = 256
 VOICING_BINS = slice(2, 48)  # up to 1.5 kHz
@@ -54,7 +54,7 @@ class Twin(nn.Module):
         bins = signals.bin_hz(grid_hz.device)
         self.bins = len(bins)
         self.mouth = Mouth(grid_hz)
-        self.register_buffer("hz", torch.cat([bins, torch.linspace(*AIR_HZ, 64)]))
+        self.register_buffer("hz", torch.cat([bins, torch.linspace(*AIR_HZ, 40)]))
         self.register_buffer("harmonics", pulse_harmonics())
         self.register_buffer("breath", breath_response(grid_hz))
 
