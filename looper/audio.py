@@ -20,7 +20,7 @@ MAX_DURATION_S = 15 * 60
 MIN_SAMPLE_RATE = 4_000
 MAX_SAMPLE_RATE = 384_000
 MAX_CHANNELS = 32
-SILENT_RMS = 3e-4  # -70 dBFS
+SILENT_RMS = 3e-4  # -70 dBFS, which a muted microphone stays below
 # Bounds the memory that decoding takes: the longest recording in four channels.
 _MAX_DECODED_SAMPLES = 4 * MAX_DURATION_S * SAMPLE_RATE
 # Playlists are left out, since FFmpeg would open the files and addresses that they name.
@@ -57,11 +57,11 @@ def resample(audio: Floats, sample_rate: float, to: float = SAMPLE_RATE) -> Floa
     return audio if sample_rate == to else soxr.resample(audio, sample_rate, to)
 
 
-def is_silent(audio: Floats) -> bool:
-    """Whether even the loudest frame is no more than a muted microphone gives."""
+def is_silent(audio: Floats, rms: float = SILENT_RMS) -> bool:
+    """Whether even the loudest frame is below `rms`."""
     size = min(HOP, len(audio))
     frames = audio[: len(audio) // size * size].reshape(-1, size)
-    return bool(np.einsum("ij,ij->i", frames, frames).max() < size * SILENT_RMS**2)
+    return bool(np.einsum("ij,ij->i", frames, frames).max() < size * rms**2)
 
 
 def decode(data: bytes) -> Floats:
@@ -166,17 +166,17 @@ def _stated_length(container: "InputContainer") -> int | None:
 
 
 def _frames(container: "InputContainer") -> Iterator:
-    """The decoded frames, then None. A recorder that was cut off leaves a broken last packet."""
+    """The decoded frames, then None. Files that were cut off or joined have a broken packet."""
     import av
 
-    broken = None
-    for packet in container.demux(audio=0):
-        if broken and packet.size:
-            raise broken
+    n_broken = 0
+    for n_packets, packet in enumerate(container.demux(audio=0)):
         try:
             yield from packet.decode()
-        except av.InvalidDataError as error:
-            broken = error
+        except av.InvalidDataError:
+            n_broken += 1
+            if n_broken > 2 + n_packets // 100:
+                raise
     yield None
 
 

@@ -69,4 +69,4 @@ def is_folder(output: str) -> bool:
 def write(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
-    click.echo(path)
+    click.echo(f"Wrote {path}", err=True)

@@ -62,9 +62,9 @@ def serve(
     origins: tuple[str, ...],
     quota: float,
 ) -> None:
-    """Run the looper, and print the studio's link and the import line.
+    """Run the looper and open the studio.
 
-    It serves every room in the data folder, and prints the links of --room.
+    It serves every room in the data folder, and prints the links and the import line of --room.
     """
     from looper.server.listening import listen, tls_context
     from looper.server.site import Site, room_link

@@ -34,7 +34,7 @@ class Directory:
         if found := self._select("WHERE name = ?", name):
             return found[0]
         if name != DEFAULT_ROOM:
-            raise LooperError(f"there is no room called {name!r}: see `samuel rooms`")
+            raise LooperError(f"there is no room called {name!r}: see `samuel rooms list`")
         with self._store.transaction(write=True):
             return next(iter(self._select("WHERE name = ?", name)), None) or self.create(name)
 

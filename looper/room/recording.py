@@ -7,12 +7,15 @@ import numpy as np
 
 from looper.analysis.controllers import Controller
 from looper.analysis.take import analyse
-from looper.audio import MAX_DURATION_S, decode
+from looper.audio import MAX_DURATION_S, decode, is_silent
 from looper.errors import LooperError
+from looper.rendering.offline import render
 from looper.room.arrangement import check_cycles
 from looper.room.limits import MAX_RECORDING_BYTES
 from looper.room.take import Take, TakeInfo
 from looper.tracks import SAMPLE_RATE, Floats
+
+INAUDIBLE_RMS = 0.003  # 30 dB below a rendered voice
 
 Progress = Callable[[float], None]
 
@@ -37,6 +40,8 @@ def make_take(
 ) -> Take:
     check_cycles(cycles)
     tracks = analyse(audio, SAMPLE_RATE, model=model, progress=progress)
+    if (tracks["voicing"] > 0.5).mean() < 0.05 and is_silent(render(tracks), INAUDIBLE_RMS):
+        raise LooperError("the recording holds only steady noise: was the microphone muted?")
     info = TakeInfo(
         cycles=float(cycles), n_samples=tracks.n_samples, model=model.identity, author=author
     )

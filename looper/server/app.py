@@ -12,9 +12,9 @@ import numpy as np
 from aiohttp import WSCloseCode, web
 
 from looper.analysis.controllers import Controller, load_controller
+from looper.analysis.take import analyse
 from looper.audio import decode, wav_bytes
 from looper.rendering import cycle
-from looper.room.recording import make_take
 from looper.room.store import Store
 from looper.server import connection, downloads, pages, strudel
 from looper.server.access import HUB, SITE, KeylessFormatter, add_headers, guard
@@ -41,7 +41,7 @@ def _warm_up(model: Controller) -> None:
     """Load or compile all that a first take and a first note need."""
     cycle.warm_up()
     tone = 0.1 * np.sin(2 * np.pi * 220 * np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE)
-    describe(make_take(decode(wav_bytes(tone)), 1, model).tracks)
+    describe(analyse(decode(wav_bytes(tone)), SAMPLE_RATE, model=model))
 
 
 def run(

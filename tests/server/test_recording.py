@@ -56,6 +56,7 @@ async def test_raw_samples_at_any_rate(app, rate):
     ("fields", "cause"),
     [
         ({"data": wav_bytes(np.zeros(9000))}, "muted"),
+        ({"data": wav_bytes(np.random.default_rng(0).normal(0, 1e-3, 88_200))}, "steady noise"),
         ({"data": b"<html>"}, "not audio"),
         ({"data": b""}, "empty"),
         ({"data": pcm(1), "sample_rate": 1}, "sample rate"),
