@@ -59,6 +59,12 @@ def test_arrays_of_any_type_and_shape(samples):
     assert_is_clean(audio.prepare(samples, SAMPLE_RATE))
 
 
+def test_tags_that_are_not_utf_8_do_no_harm():
+    data = encoded(CLEAN, SAMPLE_RATE, "wav", "pcm_s16le")
+    assert b"Lavf" in data
+    assert_is_clean(audio.decode(data.replace(b"Lavf", b"caf\xe9")))
+
+
 def test_two_singers_on_two_channels_are_both_kept():
     mix = audio.prepare([hum(1, 200), hum(1, 310)], SAMPLE_RATE)
     spectrum = abs(np.fft.rfft(mix))
