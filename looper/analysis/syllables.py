@@ -54,7 +54,7 @@ def _find(tracks: Tracks) -> tuple[Syllable, ...]:
     loudness, sonority = _decibels(tracks["level"] ** 2), _sonority(tracks)
     silent = loudness < _loud(loudness) - _SILENCE_DB
     peaks = _near(tracks.vowels_s, sonority) if tracks.vowels_s else _peaks(sonority)
-    dips = [a + int(sonority[a : b + 1].argmin()) for a, b in pairwise(peaks)]
+    dips = [a + _dip(sonority[a : b + 1]) for a, b in pairwise(peaks)]
     vowels = [
         _vowel(sonority, peak, *bounds)
         for peak, bounds in zip(peaks, pairwise([0, *dips, len(tracks) - 1]), strict=True)
@@ -70,7 +70,11 @@ def _find(tracks: Tracks) -> tuple[Syllable, ...]:
     ):
         start = vowel - _sounding(silent[first:vowel][::-1])
         end = coda + _sounding(silent[coda + 1 : last + 1])
-        marks = np.array([start, vowel, peak, coda, end]) / FRAME_RATE
+        third = (coda - vowel) // 3  # the loudest moment may still be leaving a consonant
+        marks = (
+            np.array([start, vowel, np.clip(peak, vowel + third, coda - third), coda, end])
+            / FRAME_RATE
+        )
         syllables.append(Syllable(*np.minimum(marks, tracks.duration_s).tolist()))
     return tuple(syllables)
 
@@ -120,6 +124,11 @@ def _near(vowels_s: tuple[float, ...], sonority: Decibels) -> list[int]:
         for frame, (first, stop) in zip(known, pairwise(halfway), strict=True)
     ]
     return [int(first + sonority[first:stop].argmax()) for first, stop in windows]
+
+
+def _dip(between: Decibels) -> int:
+    """The lowest frame between two peaks, or the middle one where two vowels run together."""
+    return int((between + np.linspace(-1, 1, len(between)) ** 2).argmin())
 
 
 def _vowel(sonority: Decibels, peak: int, first: int, last: int) -> tuple[int, int]:

@@ -13,20 +13,19 @@ from looper.tracks import COLUMN, Floats
 
 Numbers = NDArray[np.float64]
 
-# For each control, the tracks that it replaces: their values at some settings of the control.
+# The track that each control replaces, some settings of the control, and the track's values there.
 # Lips open fast at first, so that a sweep from 0 is mute only for a moment.
-MOUTH: dict[str, dict[str, tuple[list[float], list[float]]]] = {
-    "lips": {
-        "lips": ([0, 0.01, 0.1, 0.5, 1], [CLOSED, 0.6, 0.85, 1.45, 2.4]),
-        "jaw": ([0.5, 1], [0, 0.3]),
-    },
-    "tongue": {"tongue": ([0, 1], [12, 28])},
-    "tongue_height": {"tongue_opening": ([0, 1], [3.5, 2.05])},
-    "tip": {"tip": ([0, 1], [22, 39])},
-    "tip_height": {"tip_opening": ([0, 0.1, 0.99, 1], [3, 1.8, 0.5, CLOSED])},
-    "nasal": {"velum": ([0, 1], [0.01, 0.6])},
-    "tenseness": {"rd": ([0, 0.5, 1], [2.7, 1.2, 0.4])},
+_REPLACED: dict[str, tuple[str, list[float], list[float]]] = {
+    "lips": ("lips", [0, 0.01, 0.1, 0.5, 1], [CLOSED, 0.6, 0.75, 1.05, 1.9]),
+    "tongue": ("tongue", [0, 1], [12, 28]),
+    "tongue_height": ("tongue_opening", [0, 1], [3.5, 2.05]),
+    "tip": ("tip", [0, 1], [22, 39]),
+    "tip_height": ("tip_opening", [0, 0.1, 0.99, 1], [3, 1.8, 0.5, CLOSED]),
+    "nasal": ("velum", [0, 1], [0.01, 0.6]),
+    "tenseness": ("rd", [0, 0.5, 1], [2.7, 1.2, 0.4]),
 }
+# A pulse's spectrum rises with its pitch. A laxer pulse for a higher note keeps the voice's colour.
+_LAXER_WITH_PITCH = 0.6
 
 
 class Settings:
@@ -58,12 +57,13 @@ def override(own: Floats, pitch_hz: ArrayLike, settings: Settings) -> Floats:
     """`playable` frames, (k, len(NAMES)), sung at another pitch with another mouth, as loudly."""
     frames = own.copy()
     frames[:, COLUMN["pitch_hz"]] = pitch_hz
-    for name, tracks in MOUTH.items():
+    rise = frames[:, COLUMN["pitch_hz"]] / own[:, COLUMN["pitch_hz"]]
+    frames[:, COLUMN["rd"]] *= rise**_LAXER_WITH_PITCH
+    for name, (track, marks, values) in _REPLACED.items():
         if blended := settings.blended(name):
             value, amount = blended
-            for track, points in tracks.items():
-                column = frames[:, COLUMN[track]]
-                column += amount * (np.interp(value, *points) - column)
+            column = frames[:, COLUMN[track]]
+            column += amount * (np.interp(value, marks, values) - column)
     if "formant" in settings:
         frames[:, COLUMN["tract_rate"]] *= 2 ** (settings.get("formant", 0.5) - 0.5)
     voiceness = settings.get("voiceness", 1.0)

@@ -110,6 +110,7 @@ class _Performance:
             if (syllable := span.syllable) and span.note.sing:
                 position_s[rows] = timeline.sung(self.t[rows], span, syllable)
                 gain[rows] = timeline.gate(self.t[rows], span.start + OVERLAP_S, span.end)
+                gain[rows] *= timeline.evened(position_s[rows], syllable, self.take)
             elif syllable:
                 origin = syllable.end_s if span.note.rate < 0 else syllable.start_s
                 free = origin + span.note.rate * (self.t[rows] - span.begin)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from looper.analysis.loudness import USUAL_LEVEL
 from looper.analysis.syllables import Syllable
 from looper.rendering.overrides import Numbers
 from looper.rendering.request import MAX_LEAD_S, OVERLAP_S, Note
@@ -16,6 +17,7 @@ FADE_S = 2 / FRAME_RATE
 
 _SEAM_S = 0.5 / FRAME_RATE  # any longer, and a beat at the loop's start would sound early
 _MOST_CONSONANT = 0.4  # of a sung note, for its own last consonants or the next note's first
+_EVENNESS = 0.8
 _LONGEST_CODA_S = 0.25
 
 
@@ -92,6 +94,14 @@ def sung(times: Numbers, span: Span, syllable: Syllable) -> Numbers:
         span.end: syllable.coda_s + spoken_coda,
     }
     return np.interp(times, list(knots), list(knots.values()))
+
+
+def evened(position_s: Numbers, syllable: Syllable, take: Tracks) -> Numbers:
+    """A gain that brings a held vowel near the usual level, since speech stresses only a few."""
+    level = max(float(take["level"][round(syllable.peak_s * FRAME_RATE)]), USUAL_LEVEL / 6)
+    gain = (USUAL_LEVEL / level) ** _EVENNESS
+    outside = np.maximum(syllable.vowel_s - position_s, position_s - syllable.coda_s)
+    return np.interp(outside, [0, FADE_S], [gain, min(gain, 1)])
 
 
 def in_rhythm(

@@ -74,7 +74,7 @@ def test_loudness_survives_each_mouth_control(name, value):
 
 
 def test_rounding_the_lips_lowers_the_formants_and_closing_them_mutes():
-    sweep = np.array([formants(overridden(vowel(), lips=x)) for x in (0.02, 0.2, 0.5, 1)])
+    sweep = np.array([formants(overridden(vowel(), lips=x)) for x in (0.1, 0.3, 0.6, 1)])
     assert np.all(np.diff(sweep[:, :2], axis=0) > 0)
     assert sweep[0, 0] < 0.6 * sweep[-1, 0]
     assert decibels(looper.render(vowel(), lips=0)) < -55

@@ -54,6 +54,13 @@ def test_the_consonant_of_the_next_cycles_first_note_ends_this_cycle():
     assert stretches(played.tracks["hiss"]) == pytest.approx(np.array([[3.92, 4]]), abs=0.02)
 
 
+def test_stressed_and_weak_syllables_are_sung_alike():
+    stress = np.where(TIME % 1 < 0.5, 2, 0.4)
+    spoken = WORDS.replace(pulse=WORDS["pulse"] * stress, level=WORDS["level"] * stress)
+    sung = play([Note(i / 2, (i + 1) / 2, 48, syllable=i, sing=True) for i in (0, 1)], spoken)
+    assert 0 < decibels(part(sung.audio, 0.5, 1.5)) - decibels(part(sung.audio, 2.5, 3.5)) < 6
+
+
 def test_fast_notes_still_get_their_vowels():
     played = play([Note(i / 40, (i + 1) / 40, 48, syllable=i, sing=True) for i in range(40)])
     assert len(stretches(played.tracks["pulse"])) == 40
