@@ -1,7 +1,9 @@
 """The checkout's own virtual environment, in .venv. Needs nothing but Python."""
 
+import contextlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -26,9 +28,13 @@ def run(program: str, *arguments: str, cwd: Path = ROOT) -> None:
     """Run a program with the environment first on its path, and exit if it fails."""
     command = [find(program) or program, *arguments]
     with subprocess.Popen(command, cwd=cwd, env={**os.environ, "PATH": PATH}) as process:
+        signal.signal(signal.SIGTERM, lambda *_: process.terminate())
         try:
             process.wait()
-        except KeyboardInterrupt:  # it got the Ctrl-C too
+        except KeyboardInterrupt:  # from a terminal it got the Ctrl-C too, and is ending
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(3)
+            process.terminate()
             sys.exit(process.wait())
     if process.returncode:
         sys.exit(process.returncode)
