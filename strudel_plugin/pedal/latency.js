@@ -6,6 +6,7 @@ import {
   roundTrip,
 } from './calibration.js';
 import { recall, remember } from './settings.js';
+import { outputLatency } from './transport.js';
 
 /** @import { Microphone } from './microphone.js' */
 
@@ -34,7 +35,8 @@ export class Latency {
   /** The measured round trip, or else what the browser reports, before the nudge. */
   get roundTripS() {
     const { context, settings } = this.#microphone;
-    return this.measuredS ?? context.baseLatency + context.outputLatency + (settings.latency ?? 0);
+    const reportedS = context.baseLatency + outputLatency(context) + (settings.latency ?? 0);
+    return this.measuredS ?? reportedS;
   }
 
   get seconds() {

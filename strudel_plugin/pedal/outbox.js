@@ -134,7 +134,7 @@ export class Outbox {
     parcel.held = message;
     if (parcel.fields.filename) void unshelve(parcel);
     else this.#shelve(parcel);
-    this.#listener.say(message, 'error');
+    this.#listener.say('Not saved.', 'error');
   }
 
   /**

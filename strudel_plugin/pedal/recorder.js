@@ -147,6 +147,8 @@ export class Recorder {
     }
     for (const take of this.#takes) {
       const { recording } = take;
+      // What the browser reports settles only once its devices have run for a moment.
+      if (time < recording.from) take.latencyS = this.#pedal.latency.seconds;
       recording.follow(timeline, time);
       recording.limit(this.#pedal.longestTakeS, time);
       const due = recording.due(take.sungUntil);

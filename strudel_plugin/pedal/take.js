@@ -20,7 +20,6 @@ export class Take {
   #ended = new AbortController();
   #room;
   #tape;
-  #latencyS;
   #base;
 
   /**
@@ -32,7 +31,7 @@ export class Take {
   constructor(room, tape, recording, { name, overdub, latencyS }) {
     this.#room = room;
     this.#tape = tape;
-    this.#latencyS = latencyS;
+    this.latencyS = latencyS;
     this.#base = room.loops.get(name)?.version ?? 0;
     this.recording = recording;
     this.name = name;
@@ -44,7 +43,7 @@ export class Take {
 
   /** The tape holds what was sung up to this time. */
   get sungUntil() {
-    return this.#tape.endTime - this.#latencyS;
+    return this.#tape.endTime - this.latencyS;
   }
 
   /** Call whenever the tape has grown. */
@@ -105,7 +104,7 @@ export class Take {
    * @param {number} to
    */
   #read(from, to) {
-    return toPcm(this.#tape.read(from + this.#latencyS, to + this.#latencyS));
+    return toPcm(this.#tape.read(from + this.latencyS, to + this.latencyS));
   }
 
   #unsent() {

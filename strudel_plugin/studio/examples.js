@@ -31,4 +31,12 @@ $: s("${loop}").semitones(-7).formant(.2)
 $: s("${loop}")
 $: note("<c2 f2>*16").s("sawtooth").gain(.35)
   .lpf(mouth("${loop}", "tongue").range(200, 2400)).lpq(8)`,
+
+  Vocoder: (loop) => `// The loop's mouth, with a synth in place of its throat.
+$: note("<[c3,eb3,g3] [ab2,c3,f3]>").s("sawtooth")
+  .vocode("${loop}").room(.3)`,
+
+  Harmonise: () => `// Put on headphones, press Live, and sing.
+$: note("<[c3,g3,e4] [a2,e3,c4]>").s("live")
+  .gain(.6).room(.4)`,
 };

@@ -109,7 +109,7 @@ export class Lanes {
 
     /** @type {(kind: string, from: number, to: number, text?: string) => HTMLElement} */
     const mark = (kind, from, to, text = '') => {
-      const made = element('div', { class: kind }, element('span', {}, text));
+      const made = element('div', { class: kind, title: text }, element('span', {}, text));
       Object.assign(made.style, { left: `${100 * from}%`, width: `${100 * (to - from)}%` });
       return made;
     };

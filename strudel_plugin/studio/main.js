@@ -1,5 +1,6 @@
 // The studio: the pedal, the loops, the mouth and the editor of one room.
 
+import { LIVE } from '../live/terms.js';
 import { copyButton } from '../pedal/dom.js';
 import { mountPanel } from '../pedal/panel.js';
 import { session } from '../plugin/session.js';
@@ -41,7 +42,7 @@ function animate(now = 0) {
   const { time } = pedal.transport;
   const playing = [...panel.voices].flatMap((voice) => voice.heardAt(time));
   const heard = playing.length ? playing : inspector.heardAt();
-  const inView = heard.filter(({ name }) => name === inspector.name);
+  const inView = heard.filter(({ name }) => name === inspector.name || name === LIVE);
   singer.animate(inView.length ? inView : heard);
   inspector.animate(heard);
 }

@@ -101,7 +101,7 @@ function outlines({ diameters, velum }) {
     tongue: `M${at(root)}${curve(tongue)}C${tipX + 9} ${tipY + 14} 286 ${jaw + 34} 280 ${jaw + 58}
       C272 ${jaw + 92} ${root[0] + 20} 350 ${at(root)}Z`,
     airway: `M${at(roof[0])}${curve(roof)}${curve(floor.toReversed())}Z`,
-    port: `M121 256Q118 216 121 180H${121 + port}Q${119 + port} 200 ${121 + port} ${256 - 2.9 * port}Z`,
+    port: `M121 256Q118 216 121 180H${121 + port}Q${118 + port} ${216 - port} ${121 + port} ${256 - 2.9 * port}Z`,
     lower: `M310 ${jaw + 26}C309 ${jaw + 14} 312 ${jaw + 4} 317 ${jaw}C323 ${jaw + 8} 321 ${jaw + 24} 314 ${jaw + 29}Z`,
     folds: `M${at(roof[0])}L${at(floor[0])}`,
   };

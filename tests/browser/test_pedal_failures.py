@@ -34,7 +34,7 @@ def test_a_script_cannot_open_the_microphone(singer):
 def test_a_muted_take(singer):
     old = singer.loop()
     singer.press("Record")
-    singer.is_told("silent")
+    expect(singer.panel.get_by_text("take1 is not saved")).to_contain_text("muted")
     assert singer.loop() == old
     singer.press("Discard")
     expect(singer.panel.get_by_text("is not saved")).to_be_hidden()

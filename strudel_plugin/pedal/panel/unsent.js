@@ -18,7 +18,11 @@ function download({ audio, fields }) {
 /** @param {Pedal} pedal */
 export function unsent(pedal) {
   const { outbox } = pedal;
-  const list = element('ul', { class: 'unsent', 'aria-label': 'Takes not saved yet' });
+  const list = element('ul', {
+    class: 'unsent',
+    'aria-label': 'Takes not saved yet',
+    'aria-live': 'polite',
+  });
 
   /** @param {Parcel} parcel */
   const row = (parcel) => {
