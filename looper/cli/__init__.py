@@ -1,6 +1,8 @@
 """The `samuel` command. Commands import what they need when they run, so that it starts fast."""
 
 import errno
+import os
+import signal
 from typing import Any
 
 import click
@@ -10,17 +12,23 @@ from looper.cli.files import describe
 from looper.errors import LooperError
 
 
+def _stop(*_: object) -> None:
+    """The compiler can swallow a KeyboardInterrupt, and the store needs no tidying up."""
+    os.write(2, b"\nStopped.\n")
+    os._exit(130)
+
+
 class _Samuel(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        before = signal.signal(signal.SIGINT, _stop)
         try:
             return super().invoke(ctx)
         except (LooperError, OSError) as error:
             if getattr(error, "errno", None) == errno.EPIPE:
                 raise
             raise click.ClickException(describe(error)) from error
-        except KeyboardInterrupt:
-            click.echo("\nStopped.", err=True)
-            ctx.exit(130)
+        finally:
+            signal.signal(signal.SIGINT, before)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
