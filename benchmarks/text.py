@@ -26,16 +26,16 @@ SENTENCES = Path(__file__).with_name("text_sentences.txt").read_text(encoding="u
 PARTS = ("words", "speed", "prosody")
 
 
-def words() -> Iterator[Figure]:
+def words(sentences: list[str]) -> Iterator[Figure]:
     """The judge prints what it heard in each clip, which is held against the text itself."""
     with TemporaryDirectory() as folder:
-        for number, sentence in enumerate(SENTENCES):
+        for number, sentence in enumerate(sentences):
             sound = looper.render(looper.say(sentence))
             Path(folder, f"{number:02}.wav").write_bytes(wav_bytes(sound))
         command = [sys.executable, str(SHARED / "tools" / "wer.py"), folder, folder]
         verdict = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     heard = [line.split("  ")[2] for line in verdict.splitlines()[:-1]]
-    typed = [re.sub("[^a-z ]", "", sentence.lower()) for sentence in SENTENCES]
+    typed = [re.sub("[^a-z ]", "", sentence.lower()) for sentence in sentences]
     for said, understood in zip(typed, heard, strict=True):
         if said != understood:
             print(f"{said!r} was heard as {understood!r}")
@@ -65,6 +65,9 @@ async def _time_lines(link: str, lines: list[str]) -> list[float]:
 
 
 def prosody(run: Path) -> Iterator[Figure]:
+    if not (run / BASELINE_FILE).exists():
+        print(f"No prosody figures: {run} has no baseline. `python -m models.prosody` trains it.")
+        return
     held_out = load_corpus(SHARED / "voices" / "train", run).held_out
     groups = {
         "Piper": [example for example in held_out if example.synthetic],
@@ -91,13 +94,9 @@ def prosody(run: Path) -> Iterator[Figure]:
     default=DEFAULT_RUN,
     help="Where `python -m models.prosody` left the data and the baseline, which is not shipped.",
 )
-def main(parts: tuple[str, ...], run: Path) -> None:
-    measures = {"words": words(), "speed": speed(), "prosody": prosody(run)}
-    if not (run / BASELINE_FILE).exists():
-        click.echo(
-            f"No prosody figures: {run} has no baseline. `python -m models.prosody` trains it."
-        )
-        measures["prosody"] = iter(())
+@click.option("--lines", type=click.IntRange(1), default=len(SENTENCES), help="For the WER.")
+def main(parts: tuple[str, ...], run: Path, lines: int) -> None:
+    measures = {"words": words(SENTENCES[:lines]), "speed": speed(), "prosody": prosody(run)}
     sys.exit(report(figure for part in parts or PARTS for figure in measures[part]))
 
 

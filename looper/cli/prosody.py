@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from looper.cli.files import write
+from looper.cli.files import FILE, write
 from looper.text import DEFAULT_REGISTER_HZ
 
 
@@ -28,7 +28,7 @@ from looper.text import DEFAULT_REGISTER_HZ
 @click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     metavar="OUT",
     help="Write a sine wave as WAV instead, or the JSON if OUT ends in .json.",
 )

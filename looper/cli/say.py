@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from looper.cli.files import progress_bar, write
+from looper.cli.files import FILE, progress_bar, write
 from looper.cli.options import (
     data_option,
     given,
@@ -28,7 +28,7 @@ _DOWNLOADING = "downloading the voice"
 @click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     metavar="OUT",
     help="Write this WAV file, and make no loop.",
 )
