@@ -40,6 +40,7 @@ RANGES = {
     "pulse": Range(0.0, 30.0, 0.0),  # gain of the Liljencrants-Fant pulse
     "rd": Range(0.3, 2.7, 1.2),  # the pulse's shape: pressed to lax
     "breath": Range(0.0, 30.0, 0.0),  # gain of band-passed noise at the glottis
+    "whisper": Range(0.0, 30.0, 0.0),  # gain of that noise, made as dull as the pulse
     "hiss": Range(0.0, 30.0, 0.0),  # gain of noise at the tongue tip
     "lip_hiss": Range(0.0, 30.0, 0.0),  # gain of noise at the lips
     "dullness": Range(0.0, 0.95, 0.0),  # pole of the one-pole low-pass on both hisses

@@ -6,11 +6,11 @@ from numpy.typing import ArrayLike, NDArray
 from looper.synth.power import source_powers
 from looper.tracks import COLUMN, Floats
 
-GAINS = [COLUMN[name] for name in ("pulse", "breath", "hiss", "lip_hiss")]
+GAINS = [COLUMN[name] for name in ("pulse", "breath", "whisper", "hiss", "lip_hiss")]
 
 _SCALED = [*GAINS, COLUMN["level"]]
 _MOUTH = slice(COLUMN["tongue"], COLUMN["tract_rate"])
-_MOST_BOOST = np.array([[100], [100], [2], [2]], np.float32)  # in power, for each of GAINS
+_MOST_BOOST = np.array([100, 100, 100, 2, 2], np.float32)[:, None]  # in power
 _FAINT = 1e-9
 
 
@@ -27,7 +27,7 @@ def keep_loudness(
 ) -> None:
     """Set the gains of `played` so that each source has the power that it had in `own`.
 
-    `voiceness` and `breath` (a value and its blend) move power between the pulse and the breath.
+    `voiceness` and `breath` (a value and its blend) move the pulse's power to noise.
     """
     moved_mouth = not np.array_equal(own[:, _MOUTH], played[:, _MOUTH])
     before = source_powers(own, hisses=moved_mouth) + _FAINT
@@ -42,7 +42,7 @@ def keep_loudness(
         power[0] = np.maximum(whole - power[1], 0)
     whispered = power[0] * (1 - voiceness) ** 2
     power[0] -= whispered
-    power[1] += whispered
+    power[2] += whispered
 
     # A mouth that needs more than the most is closing, and pushing on would make it pop open.
     needed = before / after

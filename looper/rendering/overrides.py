@@ -25,7 +25,7 @@ _REPLACED: dict[str, tuple[str, list[float], list[float]]] = {
     "tenseness": ("rd", [0, 0.5, 1], [2.7, 1.2, 0.4]),
 }
 # A pulse's spectrum rises with its pitch. A laxer pulse for a higher note keeps the voice's colour.
-_LAXER_WITH_PITCH = 0.6
+_LAXER_WITH_PITCH = 0.75  # about what keeps the closure as long in seconds
 
 
 class Settings:

@@ -11,7 +11,7 @@ from looper.synth.trombone import Trombone, limited, playable
 from looper.tracks import COLUMN, FRAME_RATE, HOP, REST, Floats
 
 _PULSE, _WALL = COLUMN["pulse"], COLUMN["wall"]
-_NOISES = [COLUMN[name] for name in ("breath", "hiss", "lip_hiss")]
+_NOISES = [COLUMN[name] for name in ("breath", "whisper", "hiss", "lip_hiss")]
 
 _RUMBLE_HZ = 20.0
 _LOUDEST = 1e4

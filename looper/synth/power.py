@@ -14,7 +14,7 @@ from looper.synth.columns import DULLNESS, GLOTTIS, PITCH_HZ, RIPPLE, TIP, TRACT
 from looper.synth.jit import kernel, part
 from looper.synth.lanes import WIDTH, Lanes, load, store, total
 from looper.synth.shape import SECTIONS, shape
-from looper.synth.source import BREATH_FILTERS
+from looper.synth.source import BREATH_FILTERS, WHISPER_POLE
 from looper.synth.waveguide import END_REFLECTION, FORK, NOSE, NOSTRILS, OUTPUT_GAIN, junctions
 from looper.tracks import SAMPLE_RATE, Floats
 
@@ -29,23 +29,24 @@ _BREATH_RESPONSE = sum(
     gain * (1 - _BREATH_DELAY**2) / (1 + a1 * _BREATH_DELAY + a2 * _BREATH_DELAY**2)
     for gain, a1, a2 in BREATH_FILTERS
 )
-_BREATH_POWER = np.float32(
-    np.r_[np.zeros(_HARMONICS), abs(_BREATH_RESPONSE) ** 2 * np.diff(_BREATH_EDGES) / np.pi / 3]
-)
+_BREATH_BANDS = abs(_BREATH_RESPONSE) ** 2 * np.diff(_BREATH_EDGES) / np.pi / 3
+_WHISPER_BANDS = _BREATH_BANDS * abs((1 - WHISPER_POLE) / (1 - WHISPER_POLE * _BREATH_DELAY)) ** 2
+_BREATH_POWER = np.pad(_BREATH_BANDS, (_HARMONICS, 0)).astype(np.float32)
+_WHISPER_POWER = np.pad(_WHISPER_BANDS, (_HARMONICS, 0)).astype(np.float32)
 
-# Hiss is wide, so its lanes are far apart, and extra loss keeps resonances from slipping between.
-_HISS_TURNS = 2 * np.pi / SAMPLE_RATE * 150 * np.arange(1, WIDTH + 1)
+# Hiss fills the whole band, so its lanes are far apart, and a little extra loss widens the peaks.
+_HISS_TURNS = 2 * np.pi / SAMPLE_RATE * 250 * np.arange(1, WIDTH + 1)
 _HISS_COS, _HISS_SIN = np.cos(_HISS_TURNS, dtype="f4"), np.sin(-_HISS_TURNS, dtype="f4")
-_HISS_LOSS = 0.99
+_HISS_LOSS = 0.999
 
 
 def source_powers(frames: Floats, *, hisses: bool) -> Floats:
-    """The mean square, (4, k), that the pulse, breath, hiss and lip hiss give at a gain of 1.
+    """The mean square, (5, k), of the pulse, breath, whisper, hiss and lip hiss at a gain of 1.
 
     `frames` must be `playable`. The last two rows are zero unless `hisses` is set, and are on a
     scale of their own: good for comparing one mouth with another.
     """
-    powers = np.zeros((4, len(frames)), np.float32)
+    powers = np.zeros((5, len(frames)), np.float32)
     _measure(frames, hisses, _harmonic_powers(), np.zeros((6, WIDTH), np.float32), powers)
     return powers
 
@@ -81,8 +82,9 @@ def _measure(frames: Floats, hisses: bool, harmonics: Floats, work: Floats, out:
         swell = 1 + 2 / np.pi * frame[RIPPLE] + frame[RIPPLE] ** 2 / 4
         out[0, i] = total(passed * load(tone))
         out[1, i] = total(passed * load(_BREATH_POWER)) * swell
+        out[2, i] = total(passed * load(_WHISPER_POWER))
         if hisses:
-            out[2, i], out[3, i] = _from_pinches(frame, outward, backward)
+            out[3, i], out[4, i] = _from_pinches(frame, outward, backward)
 
 
 @part

@@ -1,4 +1,4 @@
-"""What excites the tract: the pulse, breath, two hisses and Pink Trombone's turbulence."""
+"""What excites the tract: the pulse, four noises and Pink Trombone's turbulence."""
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from looper.synth.columns import (
     TIP,
     TIP_OPENING,
     TURBULENCE,
+    WHISPER,
 )
 from looper.synth.jit import part
 from looper.synth.pulse import TABLE_SIZE
@@ -19,7 +20,7 @@ from looper.synth.shape import CLOSED
 from looper.synth.waveguide import Record
 from looper.tracks import SAMPLE_RATE, Floats
 
-NOISE = np.dtype([("seed", "u8"), ("filters", "f4", 8)])
+NOISE = np.dtype([("seed", "u8"), ("filters", "f4", 9)])
 
 f32, u32, u64 = np.float32, np.uint32, np.uint64
 
@@ -32,6 +33,9 @@ def _band_pass(centre_hz: float, q: float = 0.5) -> tuple[np.float32, ...]:
 
 
 BREATH_FILTERS = _LOW, _HIGH = _band_pass(500), _band_pass(1000)
+
+# A take's mouth is fitted to the pulse, so a whisper is breath made as dull as that.
+WHISPER_POLE = f32(0.96)
 
 _TURN = 2.0**32  # phases wrap by themselves as 32-bit integers
 _FRACTION_BITS = 32 - (TABLE_SIZE.bit_length() - 1)
@@ -56,10 +60,10 @@ def pulses(
 
 @part
 def noises(noise: Record, dullness: np.float32, out: Floats, count: int) -> None:
-    """Write breath and two hisses to the rows of `out`."""
+    """Write breath, two hisses and the whisper to the rows of `out`."""
     seed, held = noise.seed, noise.filters
     x1, x2, low1, low2 = held[0], held[1], held[2], held[3]
-    high1, high2, tip, lips = held[4], held[5], held[6], held[7]
+    high1, high2, tip, lips, whisper = held[4], held[5], held[6], held[7], held[8]
     for i in range(count):
         # Knuth's generator. Its low bits are poor, so the three draws share the top 48.
         seed = seed * u64(6364136223846793005) + u64(1442695040888963407)
@@ -69,10 +73,11 @@ def noises(noise: Record, dullness: np.float32, out: Floats, count: int) -> None
         x1, x2, low1, low2, high1, high2 = x, x1, low, low1, high, high1
         tip = (f32(1) - dullness) * _uniform(seed >> u64(32)) + dullness * tip
         lips = (f32(1) - dullness) * _uniform(seed >> u64(16)) + dullness * lips
-        out[0, i], out[1, i], out[2, i] = low + high, tip, lips
+        whisper = (f32(1) - WHISPER_POLE) * (low + high) + WHISPER_POLE * whisper
+        out[0, i], out[1, i], out[2, i], out[3, i] = low + high, tip, lips, whisper
     noise.seed = seed
     held[0], held[1], held[2], held[3] = x1, x2, low1, low2
-    held[4], held[5], held[6], held[7] = high1, high2, tip, lips
+    held[4], held[5], held[6], held[7], held[8] = high1, high2, tip, lips, whisper
 
 
 @part
@@ -93,12 +98,14 @@ def mix(first: Floats, last: Floats, tone: Floats, swell: Floats, sources: Float
     step, past = f32(1 / len(tone)), last[TIP] - f32(int(last[TIP]))
     pulse, breath, ripple = _ramp(first, last, PULSE), _ramp(first, last, BREATH), last[RIPPLE]
     hiss, lip_hiss = _ramp(first, last, HISS), _ramp(first, last, LIP_HISS)
+    whisper = _ramp(first, last, WHISPER)
     at_tip = _turbulence(first, TIP_OPENING), _turbulence(last, TIP_OPENING)
     at_lips = _turbulence(first, LIPS), _turbulence(last, LIPS)
     for i in range(len(tone)):
         t = f32(np.int32(i)) * step
         swollen = f32(1) + ripple * swell[i]
         glottal = _at(pulse, t) * tone[i] + _at(breath, t) * swollen * sources[0, i]
+        glottal += _at(whisper, t) * sources[3, i]
         sources[0, i] = glottal
         sources[3, i] = _at(lip_hiss, t) * sources[2, i] + _at(at_lips, t) * swollen * glottal
         hissed, stirred = _at(hiss, t) * sources[1, i], _at(at_tip, t) * swollen * glottal
@@ -109,7 +116,7 @@ def mix(first: Floats, last: Floats, tone: Floats, swell: Floats, sources: Float
 
 @part
 def is_silent(frame: Floats) -> bool:
-    return frame[PULSE] + frame[BREATH] + frame[HISS] + frame[LIP_HISS] == 0
+    return frame[PULSE] + frame[BREATH] + frame[WHISPER] + frame[HISS] + frame[LIP_HISS] == 0
 
 
 @part

@@ -135,7 +135,9 @@ def test_silence_is_exact_and_keeps_the_phase_running():
     assert part(audio, 1.8, 2) == pytest.approx(part(looper.render(steady), 1.8, 2), abs=1e-3)
 
 
-@pytest.mark.parametrize(("row", "source", "within_db"), [(0, "pulse", 0.3), (1, "breath", 2)])
+@pytest.mark.parametrize(
+    ("row", "source", "within_db"), [(0, "pulse", 0.3), (1, "breath", 2), (2, "whisper", 2)]
+)
 @pytest.mark.parametrize(
     "pose", [{}, {"pitch_hz": 440, "tongue": 27, "tract_rate": 1.2}, {"lips": 0, "velum": 0.4}]
 )
