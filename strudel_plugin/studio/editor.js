@@ -105,8 +105,8 @@ export async function startEditor(pedal, loopInView) {
   });
   document.addEventListener('strudel.log', (event) => {
     const { message, type } = /** @type {CustomEvent} */ (event).detail;
-    if (type === 'error' || message.includes('error') || message.startsWith('[samuel]'))
-      log(message, type);
+    if (type === 'error' || message.includes('] error')) log(message, 'error');
+    else if (message.startsWith('[samuel]')) log(message, type);
   });
   log('Ctrl+Enter runs the code, and Ctrl+. stops it.');
 }

@@ -7,6 +7,7 @@ import { trace, waveform } from './plots.js';
 /** @import { Description } from '../net/room.js' */
 
 const MOST_MARKS = 200;
+const AUDIBLE_LEVEL = 0.005;
 const LEAST_PITCH_OCTAVES = 1;
 
 /** @type {{track: string, label: string, low: number, high: number}[]} */
@@ -38,13 +39,13 @@ function lane(name, label) {
 }
 
 /**
- * A logarithmic scale over the pitches that were sung.
+ * A logarithmic scale over the pitches that were sung, but for a few strays.
  * @param {Float32Array} sung in Hz, NaN where unvoiced
  */
 function pitchScale(sung) {
   const octaves = sung.filter(Number.isFinite).map(Math.log2).sort();
-  const [low, high] = [octaves[0] ?? 7, octaves.at(-1) ?? 7];
-  const span = Math.max(high - low, LEAST_PITCH_OCTAVES);
+  const [low, high] = [0.03, 0.97].map((share) => octaves[Math.floor(share * octaves.length)] ?? 7);
+  const span = Math.max(1.2 * (high - low), LEAST_PITCH_OCTAVES);
   return (/** @type {number} */ hertz) => 0.5 + (Math.log2(hertz) - (low + high) / 2) / span;
 }
 
@@ -99,8 +100,9 @@ export class Lanes {
    * @param {number} cycles
    */
   showTracks({ frames, syllables, duration_s: seconds }, cycles) {
-    const voicing = frames.track('voicing');
-    const sung = frames.track('pitch_hz').map((hertz, i) => (voicing[i] > 0.5 ? hertz : NaN));
+    const [voicing, level] = [frames.track('voicing'), frames.track('level')];
+    const isSung = (/** @type {number} */ i) => voicing[i] > 0.5 && level[i] > AUDIBLE_LEVEL;
+    const sung = frames.track('pitch_hz').map((hertz, i) => (isSung(i) ? hertz : NaN));
     this.#tracks[0].scale = pitchScale(sung);
     for (const { track, draw, scale } of this.#tracks) {
       const values = track === 'pitch_hz' ? sung : frames.track(track);
