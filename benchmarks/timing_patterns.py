@@ -72,12 +72,12 @@ def edit_delays(player: Player) -> Iterator[Figure]:
     timed = (
         "async (code) => { const at = tap.context.currentTime; await host.run(code); return at }"
     )
-    player.play('note("60/64").s("vowel")')
+    player.play('note("60/8").s("vowel")')
     delays_s = []
     for edit in range(EDITS):
         midi = (66, 60)[edit % 2] + edit / 100
         # Every other pair of edits changes the rhythm as well as the pitch.
-        code = f'note("{midi}/{64 + edit // 2}").s("vowel").lips(sine.range(.7, 1).slow(3))'
+        code = f'note("{midi}/{8 + edit // 2}").s("vowel").lips(sine.range(.7, 1).slow(3))'
         tab.wait_until(tab.now + 0.77)
         at = tab.frame.evaluate(timed, f"{player.import_line}\nsamples('samuel:')\n{code}")
         heard = tab.capture(at - 0.1, at + 0.7)

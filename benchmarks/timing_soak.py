@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from benchmarks.report import Figure
 from looper.tracks import Floats
 from tests.browser.harness import Tab
-from tests.browser.measures import levels
+from tests.browser.measures import CLICK, levels
 from tests.browser.player import Player
 
 # One voice has the left channel to itself, where nothing can mask a fault.
@@ -35,13 +35,13 @@ def memory_mb(tab: Tab) -> tuple[float, int]:
 
 
 def clicks(audio: Floats, sample_rate: int) -> int:
-    """How many 10 ms windows are three times sharper than any other within 60 ms."""
+    """How many 10 ms windows are CLICK times sharper than any other within 60 ms."""
     size = sample_rate // 100
     sharpness = np.abs(np.diff(audio, 3))
     peaks = sharpness[: len(sharpness) // size * size].reshape(-1, size).max(axis=1)
     near = sliding_window_view(peaks, 13)
     others = np.delete(near, [5, 6, 7], axis=1).max(axis=1)
-    return int(np.sum(near[:, 6] > 3 * others))
+    return int(np.sum(near[:, 6] > CLICK * others))
 
 
 def eight_voices(player: Player, minutes: float) -> Iterator[Figure]:
@@ -57,7 +57,7 @@ def eight_voices(player: Player, minutes: float) -> Iterator[Figure]:
 
     name = f"eight voices for {minutes:g} minutes"
     late = sum("came late" in line for line in tab.log)
-    gaps = sum(np.sum(levels(channel, heard.sample_rate) < 1e-4) for channel in heard.samples)
+    gaps = sum(int(np.sum(levels(channel, heard.sample_rate) < 1e-4)) for channel in heard.samples)
     n_clicks = sum(clicks(channel, heard.sample_rate) for channel in heard.samples)
     yield Figure(f"{name}: late cycles", late, at_most=0)
     yield Figure(f"{name}: silent stretches of 20 ms", gaps, at_most=0)

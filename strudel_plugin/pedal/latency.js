@@ -6,7 +6,7 @@ import {
   roundTrip,
 } from './calibration.js';
 import { recall, remember } from './settings.js';
-import { outputLatency } from './transport.js';
+import { outputLatency } from '../plugin/timeline.js';
 
 /** @import { Microphone } from './microphone.js' */
 

@@ -1,14 +1,6 @@
-import { Timeline } from '../plugin/timeline.js';
+import { outputLatency, Timeline } from '../plugin/timeline.js';
 
 /** @import { Session } from '../plugin/session.js' */
-
-// Asking Firefox 153 can deadlock the tab with its audio thread, so it gets a typical value.
-const FIREFOX_OUTPUT_LATENCY_S = 0.04;
-const isFirefox = navigator.userAgent.includes('Firefox/');
-
-/** @param {AudioContext} context */
-export const outputLatency = (context) =>
-  isFirefox ? FIREFOX_OUTPUT_LATENCY_S : (context.outputLatency ?? 0);
 
 /** The time that the pedal keeps: the pattern's while one plays, and otherwise its own. */
 export class Transport {

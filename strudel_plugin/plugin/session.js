@@ -13,6 +13,8 @@ export class Session {
   wantsTracks = false;
   /** Set once the page's Strudel has imported the plugin. @type {import('./player.js').Player | undefined} */
   player;
+  /** Likewise. @type {import('../live/live.js').Live | undefined} */
+  live;
   renders = new Renders(this, () => this.player?.update());
   /** @type {AudioContext | undefined} */
   #ownContext;
@@ -24,7 +26,9 @@ export class Session {
 
   /** Strudel's, on a page that has loaded it. @returns {AudioContext} */
   get context() {
-    return strudel.getAudioContext?.() ?? (this.#ownContext ??= new AudioContext());
+    return (
+      this.#ownContext ?? strudel.getAudioContext?.() ?? (this.#ownContext = new AudioContext())
+    );
   }
 
   get cps() {

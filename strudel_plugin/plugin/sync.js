@@ -1,7 +1,7 @@
 // Keeps the host's transport with the room's. Alone, it only reports; with others, it follows.
 
 import { clamp } from './numbers.js';
-import { roomTimeline, serverOffset } from './timeline.js';
+import { isSounding, roomTimeline, serverOffset } from './timeline.js';
 import { strudel } from './strudel.js';
 
 const REPORT_EVERY_S = 2;
@@ -72,7 +72,7 @@ export class Sync {
    */
   tick(own, horizon) {
     const context = strudel.getAudioContext();
-    const asleep = context.state !== 'running' || performance.now() - this.#tickedAt > ASLEEP_MS;
+    const asleep = !isSounding(context) || performance.now() - this.#tickedAt > ASLEEP_MS;
     this.landing ||= asleep;
     this.#tickedAt = performance.now();
     if (this.#room.connected) this.#report(own, own.time + serverOffset(context, this.#room));
@@ -83,6 +83,7 @@ export class Sync {
     } else if (!this.#unanswered && this.#askedCps === undefined) {
       // Until the server has heard our tempo, the room's timeline is out of date.
       this.#follow(own, horizon, roomTimeline(context, this.#room));
+      this.landing ||= asleep;
     }
     if (!this.landing && this.#room.players.length) this.#onPlaced();
   }

@@ -1,6 +1,7 @@
 // Cycles against the time of an AudioContext, and that time against the server's.
 
 const RECENT_S = 1.5;
+const STARTED_S = 0.2;
 
 /** `cycle` is scheduled at `time`. */
 export class Timeline {
@@ -26,6 +27,18 @@ export class Timeline {
   }
 }
 
+// Asking Firefox 153 can deadlock the tab with its audio thread, so it gets a typical value.
+const FIREFOX_OUTPUT_LATENCY_S = 0.04;
+const isFirefox = navigator.userAgent.includes('Firefox/');
+
+/** @param {AudioContext} context */
+export const outputLatency = (context) =>
+  isFirefox ? FIREFOX_OUTPUT_LATENCY_S : (context.outputLatency ?? 0);
+
+/** Whether a context has run for long enough to know its latency. @param {AudioContext} context */
+export const isSounding = (context) =>
+  context.state === 'running' && context.currentTime > STARTED_S;
+
 /** @type {{context: AudioContext, at: number, offset: number}[]} */
 let readings = [];
 
@@ -36,12 +49,13 @@ let readings = [];
  */
 export function serverOffset(context, room) {
   const at = performance.now() / 1000;
-  const { contextTime, performanceTime } = context.getOutputTimestamp();
-  // A context that has played nothing yet has no timestamp.
-  if (!contextTime || !performanceTime) return room.clock.offset + at - context.currentTime;
+  const guessed = at - context.currentTime + outputLatency(context);
+  if (!isSounding(context)) return room.clock.offset + guessed;
+  const { contextTime, performanceTime } = isFirefox ? {} : context.getOutputTimestamp();
+  const offset = contextTime && performanceTime ? performanceTime / 1000 - contextTime : guessed;
   // A single reading is off by however late the audio thread woke.
   readings = readings.filter((old) => old.context === context && old.at > at - RECENT_S);
-  readings.push({ context, at, offset: performanceTime / 1000 - contextTime });
+  readings.push({ context, at, offset });
   const offsets = readings.map(({ offset }) => offset).sort((a, b) => a - b);
   return room.clock.offset + offsets[offsets.length >> 1];
 }

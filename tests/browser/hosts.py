@@ -23,7 +23,7 @@ def flok_bundle() -> Path:
     assert esbuild, "the browser tests need `npm ci`"
     # The alias gives every package the one core, whichever version it asks for.
     options = ["--bundle", "--format=esm", "--alias:@strudel/core=@strudel/core"]
-    command = [esbuild, PAGES / "flok-frame.js", *options, f"--outfile={bundle}"]
+    command = [esbuild, str(PAGES / "flok-frame.js"), *options, f"--outfile={bundle}"]
     subprocess.run([*command, "--log-level=error"], check=True, cwd=NODE_MODULES.parent)
     return bundle
 

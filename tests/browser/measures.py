@@ -61,11 +61,12 @@ def onsets(capture: Capture, channel: int, gap_s: float = 0.05, share: float = 0
     return capture.start_s + loud[after_gap] / capture.sample_rate
 
 
-def click(capture: Capture, time_s: float) -> float:
-    """How many times sharper the audio is just after a moment than anywhere near it.
+# `click` stays under this for the breath and the change of timbre at a clean join.
+CLICK = 3
 
-    A clean join gives about 1 or less, and a cut through a vowel 10 or more.
-    """
+
+def click(capture: Capture, time_s: float) -> float:
+    """How many times sharper the audio is just after a moment than anywhere near it."""
 
     def sharpest(from_s: float, to_s: float) -> float:
         audio = capture.between(time_s + from_s, time_s + to_s).mono

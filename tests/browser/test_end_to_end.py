@@ -9,7 +9,7 @@ import soundfile
 
 from looper.tracks import SAMPLE_RATE
 from tests.browser import voices
-from tests.browser.measures import click, levels, pitch, rms
+from tests.browser.measures import CLICK, click, levels, pitch, rms
 
 PATTERN = 'note("c3 e3 g3").s("take1").voiceness("<1 0>").lips(sine.slow(4)).room(.3)'
 NOTES = [48, 52, 55]
@@ -65,4 +65,4 @@ def test_record_and_retune(server, open_tab, microphone, tmp_path):
         assert onwards > max(0.6, restarted + 0.15)
 
     # Every note change, which takes in each cycle boundary and the loop's seam.
-    assert max(click(heard, tab.time_of(step / 3)) for step in range(3, 13)) < 2
+    assert max(click(heard, tab.time_of(step / 3)) for step in range(3, 13)) < CLICK

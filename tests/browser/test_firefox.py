@@ -9,7 +9,7 @@ import pytest
 from tests.browser.firefox import FIREFOX, FirefoxTab, firefox
 from tests.browser.harness import HOSTS
 from tests.browser.jam import BLIPS
-from tests.browser.measures import click, onsets, rms
+from tests.browser.measures import CLICK, click, onsets, rms
 from tests.browser.player import Player
 from tests.browser.voices import STAIRS
 
@@ -60,7 +60,7 @@ def test_patterns(tab, hosts, room, page):
     expected = [*STAIRS[:4], 48, 52, np.nan, 55]
     assert player.melody(start, start + 2, 8) == pytest.approx(expected, abs=0.1, nan_ok=True)
     heard = tab.cycles(start + 1, start + 2)
-    assert click(heard, tab.time_of(start + 1.25)) < 2
+    assert click(heard, tab.time_of(start + 1.25)) < CLICK
 
     player.play(BLIPS)
     start = player.next_cycle() + 0.9

@@ -5,7 +5,7 @@ import pytest
 
 from tests.browser import voices
 from tests.browser.harness import upload
-from tests.browser.measures import click, levels, pitch, pitches, rms, strength
+from tests.browser.measures import CLICK, click, levels, pitch, pitches, rms, strength
 from tests.browser.voices import STAIRS
 
 C3, E3, G3 = 48, 52, 55
@@ -29,7 +29,7 @@ def test_notes_and_rests_in_either_order(stage, code):
     assert player.melody(1, 2, 4) == pytest.approx([C3, np.nan, E3, G3], abs=0.1, nan_ok=True)
     assert rms(player.tab.cycles(1.27, 1.49).mono) < 1e-4
     heard = player.tab.cycles(0.5, 2.2)
-    assert max(click(heard, player.tab.time_of(at)) for at in (1, 1.25, 1.5, 1.75, 2)) < 2
+    assert max(click(heard, player.tab.time_of(at)) for at in (1, 1.25, 1.5, 1.75, 2)) < CLICK
 
 
 def test_a_rest_at_the_start_of_the_sound_does_not_swallow_it(stage):
@@ -63,7 +63,7 @@ def test_a_long_note_crosses_bar_lines_as_one_event(stage):
     heard = player.tab.cycles(0, 2.3)
     rising = [rms(player.tab.cycles(at, at + 0.1).mono) for at in (0.2, 0.7, 1.05)]
     assert rising[0] < rising[1] / 2 < rising[2]
-    assert max(click(heard, player.tab.time_of(at)) for at in (1, 2)) < 2
+    assert max(click(heard, player.tab.time_of(at)) for at in (1, 2)) < CLICK
 
 
 @pytest.mark.parametrize(
@@ -199,4 +199,4 @@ def test_the_click_measure_hears_a_cut(stage):
     heard = player.tab.cycles(0.2, 0.6)
     peak = 8000 + int(np.abs(heard.mono[8000:16000]).argmax())
     heard.samples[:, peak:] *= 0.7
-    assert click(heard, heard.start_s + peak / heard.sample_rate) > 4
+    assert click(heard, heard.start_s + peak / heard.sample_rate) > CLICK

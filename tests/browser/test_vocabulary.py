@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.browser.measures import click, onsets, pitches, rms, strength
+from tests.browser.measures import CLICK, click, onsets, pitches, rms, strength
 from tests.browser.voices import STAIRS
 
 REST = np.nan
@@ -85,7 +85,7 @@ def test_effects_apply_and_notes_still_join(stage):
     loud, quiet = player.tab.cycles(0, 1), player.tab.cycles(1, 2)
     assert rms(loud.samples[0]) == pytest.approx(4 * rms(quiet.samples[0]), rel=0.1)
     assert rms(loud.samples[1]) < 1e-6
-    assert click(loud, player.tab.time_of(0.5)) < 2
+    assert click(loud, player.tab.time_of(0.5)) < CLICK
 
 
 def test_a_loop_cuts_a_stock_sample(stage, room):

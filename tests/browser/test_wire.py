@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.browser.measures import click
+from tests.browser.measures import CLICK, click
 
 VALUES = st.recursive(
     st.none()
@@ -46,7 +46,7 @@ def test_compressed_audio_sounds_the_same_and_joins(stage):
         player.tab.frame.evaluate(hello)
         player.play('setcps(1)\nnote("c3 e3").s("vowel")')
         heard[codec] = player.tab.cycles(1.2, 2.8)
-        assert max(click(heard[codec], player.tab.time_of(at)) for at in (1.5, 2)) < 2
+        assert max(click(heard[codec], player.tab.time_of(at)) for at in (1.5, 2)) < CLICK
         player.tab.stop()
     exact, small = (capture.mono[:60_000] for capture in heard.values())
     assert not np.array_equal(exact, small)

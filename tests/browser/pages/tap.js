@@ -4,8 +4,11 @@
   const WORKLET = `registerProcessor('tap', class extends AudioWorkletProcessor {
     block = new Float32Array(2 * 2048);
     filled = 0;
+    now = -128;
     process([channels]) {
-      this.frame = this.filled ? this.frame : currentFrame;
+      // Chromium leaves currentFrame behind while the page holds the graph's lock.
+      this.now = Math.max(this.now + 128, currentFrame);
+      this.frame = this.filled ? this.frame : this.now;
       channels.forEach((samples, channel) => this.block.set(samples, 2048 * channel + this.filled));
       this.filled = (this.filled + 128) % 2048;
       if (!this.filled) {
@@ -15,6 +18,7 @@
       return true;
     }
   })`;
+  const isFirefox = navigator.userAgent.includes('Firefox/');
   const connect = AudioNode.prototype.connect;
   const inputs = new Map();
   const tap = { blocks: [], log: [], context: undefined };
@@ -28,7 +32,10 @@
     });
     node.port.onmessage = ({ data }) => {
       if (context !== tap.context) return;
-      const { contextTime, performanceTime } = context.getOutputTimestamp();
+      // Asking Firefox can hang the page.
+      const { contextTime = 0, performanceTime = 0 } = isFirefox
+        ? {}
+        : context.getOutputTimestamp();
       const wallOffset = (performance.timeOrigin + performanceTime) / 1000 - contextTime;
       tap.blocks.push({ ...data, wallOffset });
     };
