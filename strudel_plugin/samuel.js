@@ -1,5 +1,6 @@
 // What a room's import line loads: the plugin, and the pedal's panel.
 
+import { addLiveSwitch } from './live/switch.js';
 import { mountPanel } from './pedal/panel.js';
 import { Host } from './plugin/host.js';
 import { install } from './plugin/install.js';
@@ -18,6 +19,7 @@ if (page.session !== session) {
   page.session = session;
   const leaveRoom = await install(session, page.host);
   const panel = mountPanel(session);
+  if (session.live) addLiveSwitch(panel, session.live);
   page.leave = () => {
     panel.remove();
     leaveRoom();

@@ -16,9 +16,10 @@ from looper.analysis.take import analyse
 from looper.audio import decode, wav_bytes
 from looper.rendering import cycle
 from looper.room.store import Store
-from looper.server import connection, downloads, pages, strudel
+from looper.server import connection, downloads, live_stream, pages, strudel
 from looper.server.access import HUB, SITE, KeylessFormatter, add_headers, guard
 from looper.server.hub import Hub
+from looper.server.live import Live
 from looper.server.renders import describe
 from looper.server.site import Site
 from looper.tracks import SAMPLE_RATE
@@ -30,6 +31,9 @@ THREADS = 64
 def make_app(hub: Hub, site: Site) -> web.Application:
     app = web.Application(middlewares=[guard])
     app[HUB], app[SITE] = hub, site
+    live = Live()
+    app.add_routes([web.get("/r/{key}/ws/live", live.connect)])
+    app.on_shutdown.append(live.close)
     app.add_routes([web.get("/r/{key}/ws", connection.connect), *downloads.routes, *pages.routes])
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(_send_peers_away)
@@ -40,6 +44,7 @@ def make_app(hub: Hub, site: Site) -> web.Application:
 def _warm_up(model: Controller) -> None:
     """Load or compile all that a first take and a first note need."""
     cycle.warm_up()
+    live_stream.warm_up(model)
     tone = 0.1 * np.sin(2 * np.pi * 220 * np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE)
     describe(analyse(decode(wav_bytes(tone)), SAMPLE_RATE, model=model))
 

@@ -27,12 +27,15 @@ STATED: dict[str, float] = {
 class Allowance:
     """A token bucket."""
 
-    def __init__(self, time: float) -> None:
-        self._left = float(REQUEST_BURST)
+    def __init__(
+        self, time: float, per_s: float = REQUESTS_PER_S, burst: float = REQUEST_BURST
+    ) -> None:
+        self._per_s = per_s
+        self._left = self._burst = burst
         self._time = time
 
     def spend(self, cost: float, time: float) -> bool:
-        self._left = min(REQUEST_BURST, self._left + (time - self._time) * REQUESTS_PER_S)
+        self._left = min(self._burst, self._left + (time - self._time) * self._per_s)
         self._time = time
         if self._left < cost:
             return False

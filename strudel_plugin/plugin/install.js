@@ -1,5 +1,6 @@
 // Joins a session to the page's Strudel.
 
+import { Live } from '../live/live.js';
 import { addControls } from './controls.js';
 import { Player } from './player.js';
 import { Signals } from './signals.js';
@@ -42,27 +43,32 @@ export async function install(session, host) {
   await room.ready;
   const stopReporting = reportConnection(session);
   const sounds = new Sounds(room);
-  const signals = new Signals(room);
+  const live = (session.live = new Live(session, host));
+  const signals = new Signals(room, live);
   const sync = new Sync(host, room);
   const player = new Player(session, host, (value) => sounds.soundOf(value));
   session.player = player;
   room.addEventListener('change', () => player.update());
 
   host.listener = {
-    onEvents: (haps) => (sync.holding ? [] : haps.filter((hap) => sounds.admits(hap.value))),
+    onEvents: (haps) =>
+      sync.holding ? [] : haps.filter(({ value }) => live.admits(value) && sounds.admits(value)),
     onTick(timeline, horizon) {
-      if (sync.holding) player.stop();
-      else player.tick(timeline, horizon);
+      for (const each of [player, live]) {
+        if (sync.holding) each.stop();
+        else each.tick(timeline, horizon);
+      }
       sync.tick(timeline, horizon);
     },
     onPattern() {
       forgetLogged();
       // Flok sets one pane's pattern, and the stack of all panes a moment later.
-      setTimeout(() => player.update());
+      setTimeout(() => [player, live].forEach((each) => each.update()));
     },
     onSetCps: (cps) => sync.askTempo(cps),
     onStop() {
       player.stop();
+      live.stop();
       sync.stop();
     },
   };
@@ -90,6 +96,7 @@ export async function install(session, host) {
   return () => {
     stopReporting();
     player.stop();
+    live.close();
     room.close();
   };
 }

@@ -19,10 +19,12 @@ const FAIR_NOTICE_S = 0.5;
  * @typedef {import('./requests.js').Request} Request
  * @typedef {object} Order
  * @property {Request} request
+ * @property {string} lane
  * @property {string} key the same for requests that sound the same
  * @property {string} melody the same for the same words on the same notes
  * @property {string} words the same for the same stretch of a take, in one lane
- * @typedef {{order: Order, buffer: AudioBuffer, tracks?: Frames}} Render
+ * @typedef {{order: Order, buffer: AudioBuffer, tracks?: Frames, source?: () => any}} Render
+ *   the live voice has a `source` in place of a buffer
  */
 
 /** @type {(request: Request, lane: string) => Order} */
@@ -33,7 +35,7 @@ export function orderOf(request, lane) {
   const [key, melody, words] = [request, [place, notes], [place, lane]].map((content) =>
     JSON.stringify(content),
   );
-  return { request, key, melody, words };
+  return { request, lane, key, melody, words };
 }
 
 export class Renders {

@@ -1,5 +1,6 @@
 // A loop's tracks as Strudel signals.
 
+import { LIVE } from '../live/terms.js';
 import { modulo } from './numbers.js';
 import { logOnce, strudel } from './strudel.js';
 
@@ -12,9 +13,14 @@ export class Signals {
   /** @type {Set<string>} */
   #fetching = new Set();
   #room;
+  #live;
 
-  /** @param {import('../net/room.js').Room} room */
-  constructor(room) {
+  /**
+   * @param {import('../net/room.js').Room} room
+   * @param {import('../live/live.js').Live} live
+   */
+  constructor(room, live) {
+    this.#live = live;
     this.#room = room;
     room.addEventListener('change', () => this.#known.forEach((_, name) => this.load(name)));
   }
@@ -57,6 +63,7 @@ export class Signals {
 
   /** @type {(name: string, trackName: string, cycle: number, scaled: boolean) => number} */
   #valueAt(name, trackName, cycle, scaled) {
+    if (name === LIVE) return this.#live.track(trackName, scaled);
     if (!this.#known.has(name)) this.load(name);
     const arrangement = this.#room.arrangementAt(name, cycle);
     const all = this.#known.get(name) ?? [];

@@ -1,5 +1,6 @@
 // `samples('samuel:...')`: which of Strudel's sounds are the room's loops.
 
+import { LIVE } from '../live/terms.js';
 import { log, strudel } from './strudel.js';
 import { SAY } from './text.js';
 
@@ -42,6 +43,7 @@ export class Sounds {
       if (match) names = await make(match, this.#room);
     }
     this.#everything ||= !names.length;
+    names = names.filter((name) => name !== LIVE);
     this.#registerAll();
     for (const name of names) {
       this.#register(name);
