@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import psutil
 
 from benchmarks.report import SHARED, Figure
 from benchmarks.serving import ServerProcess
@@ -52,19 +53,23 @@ class Tally:
 async def crowd(seconds: float, *, own_voices: bool) -> list[Figure]:
     """A room's clients play the same code, as in Flok, and one of them keeps recording."""
     tally = Tally()
-    async with _rooms(ROOMS, CLIENTS_PER_ROOM) as rooms, asyncio.TaskGroup() as group:
-        for number, clients in enumerate(rooms):
-            start = now() + 1 + random.Random(number).uniform(0, 1 / CPS)
-            for place, client in enumerate(clients):
-                seed = f"{number} {place * own_voices}"
-                group.create_task(_play(client, seed, start, seconds, tally))
-            first = start + RECORD_EVERY_S * number / ROOMS
-            group.create_task(_record(clients[0], first, start + seconds, tally))
+    async with _rooms(ROOMS, CLIENTS_PER_ROOM) as (server, rooms):
+        busy_s = -sum(server.cpu_times()[:2])
+        async with asyncio.TaskGroup() as group:
+            for number, clients in enumerate(rooms):
+                start = now() + 1 + random.Random(number).uniform(0, 1 / CPS)
+                for place, client in enumerate(clients):
+                    seed = f"{number} {place * own_voices}"
+                    group.create_task(_play(client, seed, start, seconds, tally))
+                first = start + RECORD_EVERY_S * number / ROOMS
+                group.create_task(_record(clients[0], first, start + seconds, tally))
+        busy_s += sum(server.cpu_times()[:2])
     return [
         Figure("crowd: renders asked for", len(tally.waits_s)),
         tally.on_time("crowd"),
         tally.wait("crowd", 50),
         tally.wait("crowd", 99),
+        Figure("crowd: the server's processor time", busy_s / seconds, "cores"),
         Figure("crowd: takes of 8 s recorded meanwhile", len(tally.saves_s)),
         Figure("crowd: time to save one, median", 1000 * float(np.median(tally.saves_s)), "ms"),
         Figure("crowd: bit rate of a voice", max(tally.kbit_s), "kbit/s", at_most=400),
@@ -74,7 +79,7 @@ async def crowd(seconds: float, *, own_voices: bool) -> list[Figure]:
 async def beside_bad_peers(seconds: float) -> list[Figure]:
     """In one room: a peer who plays, two who ask for all they can, and one who never reads."""
     tally = Tally()
-    async with _rooms(1, 4) as [[player, *greedy, slow]]:
+    async with _rooms(1, 4) as (_, [[player, *greedy, slow]]):
         slow.socket.transport.pause_reading()
         pests = [
             asyncio.create_task(_pester(client, f"{place} {lane}"))
@@ -91,14 +96,16 @@ async def beside_bad_peers(seconds: float) -> list[Figure]:
 
 
 @contextlib.asynccontextmanager
-async def _rooms(n_rooms: int, n_clients: int) -> AsyncIterator[list[list[Client]]]:
+async def _rooms(
+    n_rooms: int, n_clients: int
+) -> AsyncIterator[tuple[psutil.Process, list[list[Client]]]]:
     """Connected clients by room, who get compressed audio. Each room has a loop called `voice`."""
     async with contextlib.AsyncExitStack() as stack:
         data = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         with Store(data) as store:
             keys = [Directory(store).create(f"room{number}").key for number in range(n_rooms)]
         server = stack.enter_context(ServerProcess(data))
-        rooms = []
+        rooms: list[list[Client]] = []
         for key in keys:
             link = room_link(f"http://localhost:{server.port}", key)
             rooms.append([])
@@ -106,7 +113,7 @@ async def _rooms(n_rooms: int, n_clients: int) -> AsyncIterator[list[list[Client
                 rooms[-1].append(await stack.enter_async_context(Client.connect(link)))
                 await rooms[-1][-1].ask(m.Hello(codec="delta8"))
             await rooms[-1][-1].upload("voice", _speech(key), cycles=TAKE_CYCLES)
-        yield rooms
+        yield psutil.Process(server.process.pid), rooms
 
 
 async def _play(client: Client, seed: str, start: float, seconds: float, tally: Tally) -> None:

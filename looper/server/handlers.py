@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from aiohttp import WSCloseCode
+
 from looper.room.names import loop_name
 from looper.room.transport import Timeline
 from looper.server import messages as m
@@ -19,7 +21,8 @@ async def hello(at: Context, ask: m.Hello) -> None:
     at.peer.client = ask.client or at.peer.client
     for other in at.venue.peers - {at.peer}:
         if other.client == at.peer.client:  # a connection that has not yet timed out
-            at.venue.stop(other)
+            at.venue.leave(other)
+            other.close(WSCloseCode.OK, "this page has connected again")
     at.venue.tell_peers()
 
 

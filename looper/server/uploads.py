@@ -62,6 +62,7 @@ async def upload(at: Context, ask: Upload) -> Message | None:
 async def save(at: Context, take: Take, recording: bytes, place: Placement, token: str) -> Receipt:
     """Store a take, put it in place of its draft, and tell the room."""
     venue = at.venue
+    venue.hold(take)
 
     def cue(receipt: Receipt) -> dict[str, float]:
         venue.room.drafts.pop(token, None)

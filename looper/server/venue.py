@@ -16,6 +16,8 @@ from looper.server.clock import now
 from looper.server.peer import Peer, encode
 from looper.tracks import Tracks
 
+NEW_TAKES_BYTES = 32 * 2**20
+
 T = TypeVar("T")
 TracksCache = LRUCache[tuple[int, str], Tracks]
 
@@ -35,8 +37,9 @@ class Venue:
         self.downloads = 0
         self.recorded_by: dict[int, str] = {}  # the client that made each version
         self._infos: dict[str, TakeInfo] = {}
-        # A draft is still played for a moment after it has been replaced.
-        self._draft_takes: TTLCache[str, Take] = TTLCache(64, 6 * DRAFT_LIFE_S)
+        self._new_takes: TTLCache[str, Take] = TTLCache(
+            NEW_TAKES_BYTES, 6 * DRAFT_LIFE_S, getsizeof=lambda take: take.tracks.values.nbytes
+        )
         self._tracks = tracks_cache
         self._changing = asyncio.Lock()
         self._told: dict[type, bytes] = {}
@@ -54,6 +57,8 @@ class Venue:
             result, stored = await asyncio.to_thread(lambda: (write(), self._read()))
             if self.room.stored.keys() - stored.keys():  # what was erased is not to be heard again
                 self._tracks.clear()
+                for take in self._new_takes.keys() & _takes(self.room.stored.values()):
+                    self._new_takes.pop(take, None)
             self.room.stored = stored
             self.room.update(now(), then(result))
             self.tell_loops()
@@ -62,9 +67,13 @@ class Venue:
     async def refresh(self) -> None:
         await self.change(lambda: None)
 
+    def hold(self, take: Take) -> None:
+        """Keep a new take at hand, so that its first cycles do not wait for someone's write."""
+        self._infos[take.info.id] = take.info
+        self._new_takes[take.info.id] = take
+
     def add_draft(self, token: str, draft: Draft, due: Mapping[str, float]) -> None:
-        self._infos[draft.take.info.id] = draft.take.info
-        self._draft_takes[draft.take.info.id] = draft.take
+        self.hold(draft.take)
         self.room.drafts[token] = draft
         self.room.update(now(), due)
         self.tell_loops()
@@ -78,8 +87,8 @@ class Venue:
         return self.room.layers.get(layer_id) or Layer(layer_id)
 
     async def take(self, take_id: str) -> Take:
-        draft = self._draft_takes.get(take_id)
-        return draft or await asyncio.to_thread(self.loops.archive.load, take_id)
+        held = self._new_takes.get(take_id)
+        return held or await asyncio.to_thread(self.loops.archive.load, take_id)
 
     async def tracks(self, layer_id: str) -> Tracks:
         key = (self.entry.id, layer_id)

@@ -1,6 +1,7 @@
 import asyncio
 import copy
 import threading
+from functools import partial
 
 import msgspec
 import pytest
@@ -88,9 +89,15 @@ async def test_a_peer_who_does_not_read_holds_up_nobody(app, renders_done):
     slow.socket.transport.abort()
 
 
+async def test_a_new_take_plays_while_another_write_holds_the_store(app):
+    client = await app.join()
+    await client.upload("a", hum_wav())
+    with app.store.transaction(write=True):
+        assert (await asyncio.wait_for(client.render("a", 0), 60)).any()
+
+
 async def test_too_many_requests_are_refused_for_now(app, monkeypatch):
-    monkeypatch.setattr(limits, "REQUEST_BURST", 3)
-    monkeypatch.setattr(limits, "REQUESTS_PER_S", 0)
+    monkeypatch.setattr(limits, "Allowance", partial(limits.Allowance, per_s=0, burst=3))
     client = await app.join()
     for _ in range(3):
         await client.ask(m.Ping())

@@ -162,7 +162,10 @@ async def test_peers_see_who_records_and_who_plays(app):
     assert bob.clock.timeline.cycle_at(102) == 4
 
     await (await app.join()).ask(m.Hello("Ann", client="page"))
-    await bob.until(lambda: bob.clock.players == [bob.welcome.peer])
+    await ann.socket.wait_closed()
+    await bob.ask(m.Ping())
+    assert bob.clock.players == [bob.welcome.peer]
+    assert [(x.name, x.recording) for x in bob.peers] == [("", None), ("Ann", None)]
 
 
 async def test_changes_that_another_process_makes_reach_the_peers(app):
