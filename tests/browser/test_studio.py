@@ -21,7 +21,9 @@ def ready(tab):
 
 
 def run(tab, code):
-    tab.page.get_by_label("Strudel code").fill(f"samples('samuel:')\n{code}")
+    tab.page.get_by_label("Strudel code").click()
+    tab.page.keyboard.press("ControlOrMeta+a")
+    tab.page.keyboard.insert_text(f"samples('samuel:')\n{code}")
     tab.page.keyboard.press("Control+Enter")
 
 
@@ -41,8 +43,7 @@ def test_a_new_room_sounds_with_no_recording_and_no_internet(server, open_tab):
 
 def test_every_example_runs_and_sounds(room, open_tab):
     tab = ready(open_tab(room.url))
-    examples = tab.page.get_by_role("group", name="Examples").get_by_role("button")
-    examples = examples.filter(has_not_text="Harmonise").all()  # which needs a singer
+    examples = tab.page.get_by_role("group", name="Examples").get_by_role("button").all()
     assert len(examples) >= 5
     for example in examples:
         example.click()
