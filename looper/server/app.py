@@ -19,7 +19,7 @@ from looper.room.store import Store
 from looper.server import connection, downloads, live_stream, pages, strudel
 from looper.server.access import HUB, SITE, KeylessFormatter, add_headers, guard
 from looper.server.hub import Hub
-from looper.server.live import Live
+from looper.server.live import Live, shorten_pauses
 from looper.server.renders import describe
 from looper.server.site import Site
 from looper.tracks import SAMPLE_RATE
@@ -65,6 +65,7 @@ def run(
     logging.basicConfig(handlers=[handler])
     controller = load_controller(model)
     _warm_up(controller)
+    shorten_pauses()
     hub = Hub(store, controller, quota_mb, voice)
     asyncio.run(_serve(make_app(hub, site), listener, tls, on_ready))
 

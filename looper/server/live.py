@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import gc
+import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -37,6 +39,12 @@ SPANS = Spans(
 )
 
 _decode = msgspec.msgpack.Decoder(Block).decode
+
+
+def shorten_pauses() -> None:
+    """Call once all is loaded. A block has 20 ms to spare, and Python's own pauses are longer."""
+    gc.freeze()  # a full collection would visit all of numba
+    sys.setswitchinterval(0.0005)  # a block waits this long for a busy thread, a dozen times
 
 
 class Live:
@@ -92,7 +100,7 @@ class Live:
     async def _sing(self, block: Block, guest: Visit, stream: Stream) -> Sung:
         if block.microphone and guest.listen_only:
             raise LooperError("this link is for listening: it cannot sing live")
-        self._places.take(id(stream), places_for(block), guest.listen_only, now())
+        self._places.take(stream, places_for(block), guest.listen_only, now())
         takes = {x.take: await guest.venue.tracks(x.take) for x in block.carriers if x and x.take}
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._thread, stream.sing, block, takes)

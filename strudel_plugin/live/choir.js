@@ -32,6 +32,7 @@ export class Choir {
   /** For each voice. @type {import('./plan.js').Line[][]} */
   #lines;
   #stream;
+  #player;
 
   /**
    * @param {import('./stream.js').Stream} stream
@@ -51,12 +52,29 @@ export class Choir {
         standIn: () => logOnce(`${LIVE} sings at most ${MAX_VOICES} notes at once`, 'warning'),
       },
     };
-    this.player = new Player(session, host, (value) => (isLive(value) ? LIVE : undefined));
+    this.#player = new Player(session, host, (value) => (isLive(value) ? LIVE : undefined));
+  }
+
+  /** @type {Player['tick']} */
+  tick(timeline, horizon) {
+    this.#player.tick(timeline, horizon);
+  }
+
+  update() {
+    this.#player.update();
+  }
+
+  stop() {
+    this.#player.stop();
+    this.#lines = this.#lines.map(() => []);
+    this.#stream.steer({ voices: [] });
   }
 
   /** @param {Need[]} needs */
   #steer(needs) {
-    const timeline = /** @type {import('../plugin/timeline.js').Timeline} */ (this.player.timeline);
+    const timeline = /** @type {import('../plugin/timeline.js').Timeline} */ (
+      this.#player.timeline
+    );
     const now = this.#stream.context.currentTime;
     const near = needs.filter(({ due }) => due < now + PLAN_AHEAD_S);
     const dues = [...new Map(near.map(({ order, due }) => [order, due]))];

@@ -44,7 +44,7 @@ export class Live {
     this.#choir ??= new Choir(stream, this.#host);
     this.source = source;
     stream.listenTo(source);
-    if (!source) this.#choir.player.stop();
+    if (!source) this.#choir.stop();
   }
 
   /** Whether Strudel should play an event itself. @param {any} value */
@@ -55,17 +55,17 @@ export class Live {
 
   /** @type {import('../plugin/host.js').Listener['onTick']} */
   tick(timeline, horizon) {
-    if (this.source) this.#choir?.player.tick(timeline, horizon);
+    if (this.source) this.#choir?.tick(timeline, horizon);
     this.#vocoders?.tick(this.#host.pattern, timeline, horizon);
   }
 
   /** The pattern has changed. */
   update() {
-    this.#choir?.player.update();
+    this.#choir?.update();
   }
 
   stop() {
-    this.#choir?.player.stop();
+    this.#choir?.stop();
     this.#vocoders?.stop();
   }
 

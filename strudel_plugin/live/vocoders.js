@@ -15,6 +15,8 @@ import { Vocoder } from './vocoder.js';
 
 /** @param {() => void} onUse */
 export function addVocode(onUse) {
+  /** @type {(mouth: unknown) => (carrier: any) => unknown} */
+  strudel.vocode = (mouth) => (carrier) => carrier.vocode(mouth);
   strudel.Pattern.prototype.vocode = function (/** @type {unknown} */ mouth = LIVE) {
     onUse();
     const names = strudel.reify(mouth);

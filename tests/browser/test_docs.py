@@ -40,6 +40,10 @@ def takes(room):
 def test_example(example, room, stage):
     player = stage()
     code = ROOM_LINK.sub(room.url, example)
+    if '"live"' in code:
+        player.play("silence")
+        player.tab.page.get_by_role("button", name="Live", exact=True).click()
+        player.tab.frame.wait_for_function("samuel.session.live.stream.mouth('heard')")
     if IMPORT.search(code) or "strudel.json" in code:
         player.tab.run(code)
     else:
