@@ -50,7 +50,8 @@ export class Slice {
       this.steadyFrom = at + SWAP_S;
     }
 
-    this.#source = render.source?.() ?? new AudioBufferSourceNode(context, { buffer: render.buffer });
+    this.#source =
+      render.source?.() ?? new AudioBufferSourceNode(context, { buffer: render.buffer });
     this.#source.connect(gate).connect(this.#swap).connect(output);
     this.#source.onended = () => this.#swap.disconnect();
     this.#source.start(this.start, this.start - origin);
