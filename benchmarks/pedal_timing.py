@@ -19,16 +19,18 @@ BEAT_S = 0.5
 TAKES = 5
 SPEECH = SHARED / "voices" / "dev" / "1688_142285-0007.flac"
 
-# Resolves with the time from the take's last boundary until the stored take can be played.
-READY = """async () => {
+# Seconds from the take's last boundary until its draft, and then the stored take, can be played.
+READY = """() => {
     const { room, session, recorder } = pedal;
     const { name, recording } = recorder.current;
-    await new Promise((resolve) => room.addEventListener('change', () => {
-        const loop = room.loops.get(name);
-        if (loop?.now && !loop.draft) resolve();
-    }));
-    await session.render(name, recording.startCycle + recording.cycles, session.cps);
-    return session.context.currentTime - recording.to;
+    const playable = async (hasCome) => {
+        await new Promise((resolve) => room.addEventListener('change', () => {
+            if (room.loops.get(name)?.now && hasCome(room.loops.get(name))) resolve();
+        }));
+        await session.render(name, recording.startCycle + recording.cycles, session.cps);
+        return session.context.currentTime - recording.to;
+    };
+    return Promise.all([playable(() => true), playable((loop) => !loop.draft)]);
 }"""
 
 
@@ -40,7 +42,7 @@ def figures(playwright: Playwright, origin: str, server: ServerProcess) -> list[
                 kind: _grid_error_ms(singer, server, kind, x) for kind, x in _clicks().items()
             }
         with closing(Tab.hosting(browser, origin)) as tab:
-            ready_ms = _ready_ms(Singer(tab, server.url), server)
+            draft_ms, ready_ms = _ready_ms(Singer(tab, server.url), server)
     return [
         *(
             Figure(f"calibrated {kind} track, furthest from the grid", error, "ms", at_most=10)
@@ -49,6 +51,7 @@ def figures(playwright: Playwright, origin: str, server: ServerProcess) -> list[
         Figure(
             f"4-cycle take playable after its end, worst of {TAKES}", ready_ms, "ms", at_most=200
         ),
+        Figure("... and its draft, which starts the next pass", draft_ms, "ms", at_most=0),
     ]
 
 
@@ -77,12 +80,12 @@ def _grid_error_ms(singer: Singer, server: ServerProcess, name: str, click: Floa
     return 1000 * float(np.abs(np.array(onsets) - 0.2 - _onset_s(click, SAMPLE_RATE)).max())
 
 
-def _ready_ms(singer: Singer, server: ServerProcess) -> float:
+def _ready_ms(singer: Singer, server: ServerProcess) -> list[float]:
     speech = np.resize(decode(SPEECH.read_bytes()), 8 * SAMPLE_RATE)
     delays = []
     for take in range(TAKES):
         Player(singer.tab, server.url).play(f's("spoken{take}")')
         singer.choose(f"spoken{take}", cycles=4)
         singer.record(speech)
-        delays.append(1000 * singer.tab.frame.evaluate(READY))
-    return float(max(delays))
+        delays.append(singer.tab.frame.evaluate(READY))
+    return (1000 * np.max(delays, axis=0)).tolist()
