@@ -23,6 +23,6 @@ def word_error_rate(folder: Path, resynthesise: Callable[[Floats], Floats]) -> f
         for path in recordings(folder):
             copy = audio.wav_bytes(resynthesise(audio.read(path)))
             Path(copies, f"{path.stem}.wav").write_bytes(copy)
-        command = [sys.executable, SHARED / "tools" / "wer.py", folder, copies]
+        command = [sys.executable, str(SHARED / "tools" / "wer.py"), str(folder), copies]
         verdict = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return float(verdict.splitlines()[-1].split()[1])

@@ -36,15 +36,17 @@ def _aligned() -> Iterator[tuple[Path, list[alignment.Span]]]:
 
 
 def measure(listen: Listen) -> Iterator[Figure]:
-    """A consonant counts if any frame has the gesture, and a vowel if its middle frame has."""
+    """A phone counts if at least two of its frames have the gesture: 23 ms, and no mere flicker."""
     velum, lips, speeds = defaultdict(list), defaultdict(list), []
     for path, phones in _aligned():
         tracks = listen(audio.read(path))
         for label, begin_s, end_s in phones:
             first, last = round(begin_s * FRAME_RATE), round(end_s * FRAME_RATE)
-            span = [(first + last + 1) // 2] if label in VOWELS else slice(first, last + 1)
-            velum[label].append(tracks["velum"][span].max() > VELUM_OPEN)
-            lips[label].append(tracks["lips"][span].min() <= CLOSED)
+            # A vowel's edges belong to its neighbours too, so only its middle half is read.
+            edge = (last - first + 2) // 4 if label in VOWELS else 0
+            span = slice(first + edge, last + 1 - edge)
+            velum[label].append(np.sum(tracks["velum"][span] > VELUM_OPEN) >= 2)
+            lips[label].append(np.sum(tracks["lips"][span] <= CLOSED) >= 2)
         low, high, _ = RANGES["tongue"]
         speeds.append(np.abs(np.diff(tracks["tongue"])).mean() / (high - low))
 

@@ -75,5 +75,5 @@ def measure(listen: Listen) -> Iterator[Figure]:
 
     turns = 2 * np.pi * 165 * np.arange(SAMPLE_RATE) / SAMPLE_RATE
     thin = sum(size * np.sin(k * turns) for k, size in enumerate([0.1, 1, 0.3, 0.2], 1))
-    read_hz = np.median(listen(np.float32(0.3) * thin)["pitch_hz"])
+    read_hz = np.median(listen(np.asarray(0.3 * thin, np.float32))["pitch_hz"])
     yield Figure("165 Hz with a weak fundamental", float(read_hz), "Hz", 164, 166)

@@ -7,6 +7,7 @@ import torch
 
 from looper.analysis.network import FILE_NAME
 from models.controller.corpus import Corpus
+from models.controller.critic import trained_critic
 from models.controller.export import export
 from models.controller.labels import label_folder
 from models.controller.network import Head
@@ -17,13 +18,17 @@ from models.controller.training import Settings, Trainer
 @click.argument("recordings", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--run", default="runs/controller", type=Path, help="Labels, checkpoint and result.")
 @click.option("--steps", default=Settings.steps)
-@click.option("--batch", default=Settings.batch, help="Excerpts of 3 s in each step.")
+@click.option("--batch", default=Settings.batch, help="Excerpts of 1.5 s in each step.")
 @click.option("--head", default=Settings.head, type=click.Choice(["direct", "bucketed"]))
 def main(recordings: Path, run: Path, steps: int, batch: int, head: Head) -> None:
     """Train on the 16 kHz files listed in RECORDINGS/transcripts.tsv. Run it again to resume."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     corpus = Corpus(recordings, label_folder(recordings, run), device)
-    trainer = Trainer(corpus, Settings(steps=steps, batch=batch, head=head))
+    trainer = Trainer(
+        corpus,
+        trained_critic(corpus, run / "critic.pt"),
+        Settings(steps=steps, batch=batch, head=head),
+    )
     trainer.run(run / "checkpoint.pt")
     export(trainer.controller, run / FILE_NAME)
     click.echo(f"Try it with --model {run}. To ship it, copy {run / FILE_NAME} to models/weights.")

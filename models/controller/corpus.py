@@ -23,7 +23,8 @@ class Batch(NamedTuple):
 
     heard: Tensor  # what the controller is given
     wanted: Tensor  # what it should say
-    pitch_hz: Tensor
+    pitch_hz: Tensor  # of what is heard
+    tune_hz: Tensor  # of what is wanted
     voiced: Tensor
     phones: Tensor
 
@@ -86,7 +87,7 @@ class Corpus:
         excerpt = self.pitch_hz[first + torch.arange(reach, device=at.device)]
         heard, wanted = self._resample(first * HOP, speed, (frames - 1) * HOP)
         pitch_hz = sample(excerpt, at) * speed
-        return Batch(heard, wanted, pitch_hz, self.voiced[nearest], self.phones[nearest])
+        return Batch(heard, wanted, pitch_hz, pitch_hz, self.voiced[nearest], self.phones[nearest])
 
     def _resample(self, first: Tensor, speed: Tensor, length: int) -> Tensor:
         at = torch.arange(length, device=first.device) * speed.double()

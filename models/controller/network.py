@@ -40,7 +40,7 @@ REST_LOGITS = torch.logit((REST - LOW) / (HIGH - LOW))
 
 WIDTH = 192
 KERNEL = 5
-DILATIONS = (1, 2, 4, 1, 8, 2, 4, 1)
+DILATIONS = (1, 2, 4, 1, 8, 2)
 PEAK_FRAMES = 96  # levels are judged against the loudest of this many frames
 FLOOR = 1e-8  # power this far below that peak counts as silence
 LOWEST_BIN = 3

@@ -2,7 +2,6 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,15 +9,16 @@ import torch
 from torch import Tensor, nn
 
 from models.controller.articulation import Articulation
-from models.controller.corpus import Batch, Corpus, chance
-from models.controller.losses import Perceptual, Spectral
+from models.controller.corpus import Corpus
+from models.controller.critic import Critic
+from models.controller.losses import Spectral, source_losses
 from models.controller.network import Controller, Head
 from models.controller.rooms import in_rooms, with_air
-from models.controller.singing import sing
+from models.controller.singing import with_song
 from models.controller.twin import Twin
 
 WEIGHTS = {
-    "perceptual": 7.0,
+    "perceptual": 4.0,
     "mel": 0.6,
     "bursts": 0.2,
     "harmonics": 0.15,
@@ -33,47 +33,27 @@ WEIGHTS = {
     "rest": 0.5,
     "strain": 0.1,
 }
-SUNG_SHARE = 0.12
 SAVE_EVERY_S = 30.0
 
 
 @dataclass
 class Settings:
-    steps: int = 12_000
-    batch: int = 32
-    frames: int = 257
+    steps: int = 8000
+    batch: int = 6
+    frames: int = 129
     head: Head = "direct"
-    teacher: str = "facebook/wav2vec2-base-960h"
-    learning_rate: float = 3e-3
+    learning_rate: float = 2e-3
     weights: dict[str, float] = field(default_factory=WEIGHTS.copy)
 
 
-def _recorded(step: Callable[[], dict[str, Tensor]]) -> Callable[[], dict[str, Tensor]]:
-    """A step as a CUDA graph, since its thousands of small kernels are slow to launch singly."""
-    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
-    torch.cuda.synchronize()
-    with torch.cuda.stream(stream):
-        for _ in range(3):
-            step()
-    with torch.cuda.graph(graph, stream=stream):
-        result = step()
-
-    def replay() -> dict[str, Tensor]:
-        graph.replay()
-        return result
-
-    return replay
-
-
 class Trainer:
-    def __init__(self, corpus: Corpus, settings: Settings) -> None:
+    def __init__(self, corpus: Corpus, critic: Critic, settings: Settings) -> None:
         torch.manual_seed(0)
-        self.corpus, self.settings = corpus, settings
+        self.corpus, self.critic, self.settings = corpus, critic, settings
         device = corpus.audio.device
         self.controller = Controller(settings.head).to(device)
         self.articulation = Articulation().to(device)
         self.twin, self.spectral = Twin().to(device), Spectral().to(device)
-        self.perceptual = Perceptual(settings.teacher).to(device)
         self.learners = nn.ModuleList([self.controller, self.articulation])
         layers = [*self.controller.stem.parameters(), *self.controller.blocks.parameters()]
         matrices = [p for p in layers if p.ndim == 2]
@@ -84,22 +64,20 @@ class Trainer:
         ]
         self.step = 0
 
-    def _batch(self) -> Batch:
-        spoken = self.corpus.draw(self.settings.batch, self.settings.frames)
-        sung = chance(SUNG_SHARE, spoken.heard)
-        mixed = (torch.where(sung, a, b) for a, b in zip(sing(spoken), spoken, strict=True))
-        return in_rooms(Batch(*mixed))
-
     def _gradients(self) -> dict[str, Tensor]:
         """Leaves a fresh batch's gradients on the weights, and returns its losses."""
         self.learners.zero_grad()
-        batch = self._batch()
+        batch = in_rooms(with_song(self.corpus.draw(self.settings.batch, self.settings.frames)))
         heard, air = with_air(batch)
         prediction = self.controller(heard, *self.controller.silence(len(heard)))
-        sound = self.twin(prediction.tracks, batch.pitch_hz)
-        losses = self.spectral(sound, batch, air) | self.articulation(prediction, batch.phones)
-        if self.settings.weights["perceptual"]:
-            losses["perceptual"] = self.perceptual(sound, batch)
+        sound = self.twin(prediction.tracks, batch.pitch_hz, batch.tune_hz)
+        ours, theirs = self.spectral.views(sound.audio), self.spectral.views(batch.wanted)
+        losses = {
+            "perceptual": self.critic.distance(ours.middle[:, ::2], theirs.middle[:, ::2]),
+            **self.spectral(ours, theirs),
+            **source_losses(sound, batch.voiced, air, theirs),
+            **self.articulation(prediction, batch.phones),
+        }
         weighted = [self.settings.weights[name] * loss for name, loss in losses.items()]
         torch.stack(weighted).sum().backward()
         # A rare pose has a singular response. Its step is wasted, but must not spoil the weights.
@@ -134,12 +112,11 @@ class Trainer:
     def run(self, checkpoint: Path) -> None:
         if checkpoint.exists():
             self.resume(checkpoint)
-        gradients = _recorded(self._gradients) if self.corpus.audio.is_cuda else self._gradients
         while self.step < self.settings.steps:
             began, first = time.monotonic(), self.step
             totals: dict[str, Tensor | float] = defaultdict(float)
             while self.step < self.settings.steps and time.monotonic() - began < SAVE_EVERY_S:
-                for name, loss in gradients().items():
+                for name, loss in self._gradients().items():
                     totals[name] = totals[name] + loss
                 self._descend()
             self.save(checkpoint)

@@ -66,8 +66,11 @@ class Twin(nn.Module):
         amplitudes = sample(blend @ self.harmonics, self.hz / pitch_hz - 1).exp()
         return amplitudes / (2 * (pitch_hz / RATE).sqrt())
 
-    def forward(self, tracks: Tensor, pitch_hz: Tensor) -> Sound:
-        """`tracks` is (batch, frames, OUTPUTS) and `pitch_hz` is (batch, frames)."""
+    def forward(self, tracks: Tensor, pitch_hz: Tensor, tune_hz: Tensor) -> Sound:
+        """`tracks` is (batch, frames, OUTPUTS), and the others are (batch, frames).
+
+        The pulses come at `tune_hz`, with the spectral envelope that they have at `pitch_hz`.
+        """
         batch = len(tracks)
         by_name = dict(zip(OUTPUTS, tracks.unbind(-1), strict=True))
         steps = stretch(tracks.transpose(1, 2).flatten(0, 1), 2).unflatten(0, (batch, -1))
@@ -86,7 +89,7 @@ class Twin(nn.Module):
         filters = filters.unflatten(1, (batch, -1))
 
         gains = torch.stack([by_name[name] for name in ("pulse", "breath", "hiss", "lip_hiss")])
-        train = signals.impulses(pitch_hz)
+        train = signals.impulses(tune_hz)
         sources = torch.cat([train[None], torch.randn(3, *train.shape, device=train.device)])
         sources = sources * stretch(gains.flatten(0, 1), HOP)[:, :-1].view_as(sources)
         audio = signals.join((signals.grains(sources) * filters[..., : self.bins]).sum(0))

@@ -30,7 +30,7 @@ def decibels_apart(pose, pitch_hz=110.0):
     real = spectra.spectra(Framer().push(Trombone(frames[0]).play(frames)))[10:].mean(0)
     torch.manual_seed(0)
     tracks = torch.tensor([pose[name] for name in OUTPUTS]).float().expand(1, FRAMES, -1)
-    sound = Twin()(tracks, torch.full((1, FRAMES), pitch_hz))
+    sound = Twin()(tracks, *torch.full((2, 1, FRAMES), pitch_hz))
     twin = signals.hear(sound.audio)[0, 10:-10].mean(0).numpy()
     twin[-1] = sound.air.mean()
     filters = mel_filters(spectra.MIDDLE_BIN_HZ, spectra.MIDDLE_BINS, 32).numpy()
