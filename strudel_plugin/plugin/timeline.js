@@ -29,11 +29,11 @@ export class Timeline {
 
 // Asking Firefox 153 can deadlock the tab with its audio thread, so it gets a typical value.
 const FIREFOX_OUTPUT_LATENCY_S = 0.04;
-const isFirefox = navigator.userAgent.includes('Firefox/');
+const isFirefox = () => navigator.userAgent.includes('Firefox/');
 
 /** @param {AudioContext} context */
 export const outputLatency = (context) =>
-  isFirefox ? FIREFOX_OUTPUT_LATENCY_S : (context.outputLatency ?? 0);
+  isFirefox() ? FIREFOX_OUTPUT_LATENCY_S : (context.outputLatency ?? 0);
 
 /** Whether a context has run for long enough to know its latency. @param {AudioContext} context */
 export const isSounding = (context) =>
@@ -51,7 +51,7 @@ export function serverOffset(context, room) {
   const at = performance.now() / 1000;
   const guessed = at - context.currentTime + outputLatency(context);
   if (!isSounding(context)) return room.clock.offset + guessed;
-  const { contextTime, performanceTime } = isFirefox ? {} : context.getOutputTimestamp();
+  const { contextTime, performanceTime } = isFirefox() ? {} : context.getOutputTimestamp();
   const offset = contextTime && performanceTime ? performanceTime / 1000 - contextTime : guessed;
   // A single reading is off by however late the audio thread woke.
   readings = readings.filter((old) => old.context === context && old.at > at - RECENT_S);
