@@ -14,7 +14,8 @@ RATE = SAMPLE_RATE / DECIMATION
 AHEAD = HOP // DECIMATION  # the frame stands this many samples before the end of its window
 SHORTEST = int(RATE / HIGHEST_HZ)
 LONGEST = int(RATE / LOWEST_HZ) + 1
-COMPARED = 220  # samples compared with those one period later: 20 ms
+COMPARED = 224  # samples compared with those one period later: 20 ms
+VECTOR = 32  # a count that is a multiple of this leaves no slow remainder to the compiled loop
 
 # Anything periodic also repeats at twice its period, so lower pitches must fit better to win.
 OCTAVE_COST = 0.3
@@ -34,7 +35,7 @@ def _correlations(window: Floats, out: Floats) -> None:
     for i in range(len(window)):
         energy[i + 1] = energy[i] + window[i] * window[i]
     for lag in range(SHORTEST - 1, LONGEST + 2):
-        count = max(COMPARED, lag * 4 // 3)
+        count = max(COMPARED, (lag * 4 // 3 + VECTOR - 1) // VECTOR * VECTOR)
         end = min(len(window), len(window) - AHEAD + (count + lag) // 2)
         start = end - count - lag
         early, late = window[start : start + count], window[start + lag : end]

@@ -37,9 +37,9 @@ class Gesture(NamedTuple):
     during: tuple[float, float] = (0.2, 0.8)  # labels are a frame or two out at the edges
 
 
-CLOSURE = (0.1, 0.6)  # the rest of a plosive is its burst
+CLOSURE = (0.15, 0.65)  # the rest of a plosive is its burst
 GESTURES = [
-    Gesture(1.2, "lips", phones.LIP_CLOSURES, False, 0.8 * phones.CLOSED, CLOSURE),
+    Gesture(2.2, "lips", phones.LIP_CLOSURES, False, 0.75 * phones.CLOSED, CLOSURE),
     Gesture(0.2, "tip_opening", phones.TONGUE_CLOSURES, False, phones.CLOSED, CLOSURE),
     Gesture(0.6, "velum", phones.NASALS, True, 2 * phones.VELUM_OPEN),
     Gesture(1.5, "lips", OPEN_LIPS, True, 2 * phones.CLOSED),

@@ -74,4 +74,8 @@ def source_losses(sound: Sound, voiced: Tensor, air: Tensor, theirs: Views) -> d
     """For what the twin knows in closed form: the air, and the share of pulse and noise."""
     loud = theirs.total[:, ::2] > (0.05 * LEVEL) ** 2
     wrong = torch.where(voiced, HARMONICITY - sound.harmonicity, 0.3 * sound.harmonicity)
-    return {"air": _log_ratio(sound.air, air).abs().mean(), "voicing": (wrong.relu() * loud).mean()}
+    sibilant = air > 100 * FLOOR
+    return {
+        "air": (_log_ratio(sound.air, air).abs() * (1 + 9 * sibilant)).mean(),
+        "voicing": (wrong.relu() * loud).mean(),
+    }

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+import soundfile
+import torch
+
+import looper
+from looper.analysis import spectra
+from looper.analysis.network import Network
+from looper.audio import resample
+from looper.tracks import COLUMN, SAMPLE_RATE, Tracks, frame_count
+from models.controller import signals
+from models.controller.corpus import Corpus
+from models.controller.critic import Critic
+from models.controller.export import export
+from models.controller.labels import label_folder
+from models.controller.network import OUTPUTS, Controller
+from models.controller.training import Settings, Trainer
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    """Two generated voices that say a vowel a few times, with no transcript."""
+    folder = tmp_path_factory.mktemp("voices")
+    turns = np.linspace(0, 6 * np.pi, frame_count(3 * SAMPLE_RATE))
+    for hz in 110, 190:
+        columns = {"pitch_hz": hz, "pulse": 0.3 * np.sin(turns).clip(0), "tongue": hz / 8}
+        voice = looper.render(Tracks.from_columns(columns | {"breath": 0.002}, 3 * SAMPLE_RATE))
+        soundfile.write(folder / f"{hz}.wav", resample(voice, SAMPLE_RATE, 16_000), 16_000)
+    (folder / "transcripts.tsv").write_text(
+        "file\tspeaker\ttranscript\n110.wav\ta\t\n190.wav\tb\t\n"
+    )
+    return Corpus(folder, label_folder(folder, folder / "run"), torch.device("cpu"))
+
+
+def trainer(corpus, **settings):
+    return Trainer(corpus, Critic().requires_grad_(False), Settings(batch=2, frames=65, **settings))
+
+
+@torch.no_grad()
+def mel_loss(learner):
+    torch.manual_seed(1)
+    batch = learner.corpus.draw(4, 129)
+    tracks = learner.controller(signals.hear(batch.heard), *learner.controller.silence(4)).tracks
+    sound = learner.twin(tracks, batch.pitch_hz, batch.pitch_hz)
+    return learner.spectral(*map(learner.spectral.views, (sound.audio, batch.wanted)))["mel"]
+
+
+def test_training_brings_the_twin_nearer_and_resumes(corpus, tmp_path):
+    learner = trainer(corpus, steps=25)
+    before = mel_loss(learner)
+    learner.run(tmp_path / "checkpoint.pt")
+    assert mel_loss(learner) < 0.85 * before
+
+    again = trainer(corpus, steps=25)
+    again.run(tmp_path / "checkpoint.pt")
+    assert mel_loss(again) == mel_loss(learner)
+
+
+@pytest.mark.parametrize("head", ["direct", "bucketed"])
+def test_the_export_streams_what_the_network_predicts(head, tmp_path):
+    torch.manual_seed(0)
+    controller = Controller(head).eval()
+    export(controller, tmp_path / "controller.onnx")
+    heard = torch.randn(1, 120, spectra.WIDTH).mul(3).exp() * 1e-6
+    wanted = controller(heard, *controller.silence(1)).tracks[0].detach().numpy()
+
+    network = Network(tmp_path / "controller.onnx")
+    first, state = network.predict(heard[0, :1].numpy(), network.silence())
+    rest, _ = network.predict(heard[0, 1:].numpy(), state)
+    got = np.concatenate([first, rest])[:, [COLUMN[name] for name in OUTPUTS]]
+    # Rounding can tip a near tie between two buckets.
+    assert np.isclose(got, wanted, rtol=1e-3, atol=1e-5).mean() > 0.999
