@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 import looper
 from benchmarks.report import Figure
@@ -29,7 +29,7 @@ def swaying(seconds: float, pitch_hz: float, *, level: float = 0, semitones: flo
     """A vowel whose level or pitch sways at SWAY_HZ."""
     n_samples = round(seconds * SAMPLE_RATE)
     sway = np.sin(2 * np.pi * SWAY_HZ * np.arange(frame_count(n_samples)) / FRAME_RATE)
-    columns = {
+    columns: dict[str, ArrayLike] = {
         "pitch_hz": pitch_hz * 2 ** (semitones * sway / 12),
         "pulse": 0.15 * (1 + level * sway),
         "tongue": 13,

@@ -15,7 +15,7 @@ KEPT_S = 2.0
 
 
 class _Held(NamedTuple):
-    count: int
+    places: int
     listener: bool
     until: float
 
@@ -34,11 +34,11 @@ class Places:
 
     def take(self, stream: Hashable, count: int, listener: bool, time: float) -> None:
         self._held = {key: held for key, held in self._held.items() if held.until > time}
-        if stream in self._held and count < self._held[stream].count:
+        if stream in self._held and count < self._held[stream].places:
             return
         others = [held for key, held in self._held.items() if key != stream]
-        in_all = count + sum(held.count for held in others)
-        listening = count + sum(held.count for held in others if held.listener)
+        in_all = count + sum(held.places for held in others)
+        listening = count + sum(held.places for held in others if held.listener)
         if in_all > PLACES or (listener and listening > LISTENERS_PLACES):
             raise TryLater("the server has no room for more live voices and vocoders just now")
         self._held[stream] = _Held(count, listener, time + KEPT_S)

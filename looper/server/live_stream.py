@@ -45,7 +45,9 @@ class Stream:
             played.append(frames)
             return Sound(self._kind, HOP, codec.encode_audio(audio, self._kind))
 
-        def vocode(singer: Singer, carrier: Carrier) -> Sound | None:
+        def vocode(singer: Singer, carrier: Carrier | None) -> Sound | None:
+            if carrier is None:
+                return None
             own = heard
             if carrier.take:
                 take = takes[carrier.take]
@@ -55,10 +57,7 @@ class Stream:
         sung = Sung(
             block.id,
             [play(x, note, heard) for x, note in zip(self._singers, block.notes, strict=False)],
-            [
-                fed and vocode(x, fed)
-                for x, fed in zip(self._vocoders, block.carriers, strict=False)
-            ],
+            [vocode(x, fed) for x, fed in zip(self._vocoders, block.carriers, strict=False)],
         )
         if block.mouth:
             sung.heard = None if heard is None else _mouth(heard)

@@ -4,7 +4,8 @@ import { LONGEST_DELAY_S, SHORTEST_DELAY_S } from './terms.js';
 
 const ANSWERS_PER_SPELL = 43;
 const SPELLS = 7;
-const WORTH_A_SKIP_S = 0.02;
+const CALM_SPELLS = 4;
+const WORTH_A_SKIP = 0.2;
 
 /** A longer road is a rougher one too. @param {number} seconds */
 const withSpare = (seconds) => seconds + 0.005 + 0.15 * (seconds - SHORTEST_DELAY_S);
@@ -27,11 +28,11 @@ export class Delay {
     this.#spells = [...this.#spells.slice(1 - SPELLS), this.#slowest];
     this.#slowest = this.#count = 0;
     if (this.#spells.length < 2) return;
-    const sorted = this.#spells.toSorted((a, b) => a - b);
-    const [typical, worst] = [sorted[(sorted.length - 1) >> 1], sorted[sorted.length - 1]];
+    const typical = this.#spells.toSorted((a, b) => a - b)[(this.#spells.length - 1) >> 1];
+    const worst = Math.max(...this.#spells.slice(-CALM_SPELLS));
     // Each change is a skip in the sound, so it falls only when that is safe and worth it.
     if (typical > this.seconds) this.seconds = Math.min(withSpare(typical), LONGEST_DELAY_S);
     else if (worst <= SHORTEST_DELAY_S) this.seconds = SHORTEST_DELAY_S;
-    else if (withSpare(worst) < this.seconds - WORTH_A_SKIP_S) this.seconds = withSpare(worst);
+    else if (withSpare(worst) < this.seconds * (1 - WORTH_A_SKIP)) this.seconds = withSpare(worst);
   }
 }

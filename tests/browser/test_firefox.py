@@ -84,3 +84,13 @@ def test_the_studio_plays_and_records(tab, room):
     assert rms(tab.cycles(1, 2).mono) > 0.01
     assert tab.frame.evaluate("samuel.session.heardAt(tap.context.currentTime + .05).length")
     record(tab)
+
+
+def test_the_live_voice_and_the_vocoder(tab, hosts, room):
+    player = hosted(tab, f"{hosts}/{HOSTS['repl']}", room)
+    player.play('stack(note("b3 ~").s("live"), note("~ g3").s("sawtooth").vocode("vowel"))')
+    tab.page.click(f"{PANEL}.querySelector('.extras button')")
+    tab.frame.wait_for_function("samuel.session.live.stream.mouth('heard')")
+    # A busy machine drops blocks, so any one cycle will do.
+    starts = range(player.next_cycle(), 20)
+    assert any(player.melody(x, x + 1, 2) == pytest.approx([59, 55], abs=0.1) for x in starts)
