@@ -6,6 +6,6 @@ export const MAX_CARRIERS = 4;
 export const STREAM_RATE = 44100;
 export const HOP = 512;
 export const BLOCK_S = HOP / STREAM_RATE;
-/** From a block's first sample going in to its answer's coming out: the block, and two to spare. */
-export const SHORTEST_DELAY_S = 0.036;
+/** From a block's first sample going in to its answer's coming out: the block, and three to spare. */
+export const SHORTEST_DELAY_S = 0.047;
 export const LONGEST_DELAY_S = 0.5;
