@@ -58,6 +58,7 @@ def measure(listen: Listen) -> Iterator[Figure]:
         ("close the lips", lips, VOWELS, None, 0.1),
     ):
         cases = [case for phone in phones_ for case in seen[phone]]
+        share = sum(cases) / len(cases)
         name = "vowels" if phones_ is VOWELS else f"/{' '.join(phones_).lower()}/"
-        yield Figure(f"{name} that {gesture}, of {len(cases)}", np.mean(cases), "", least, most)
+        yield Figure(f"{name} that {gesture}, of {len(cases)}", share, "", least, most)
     yield Figure("the tongue's mean move per frame, of its range", float(np.mean(speeds)))

@@ -23,6 +23,7 @@ class Batch(NamedTuple):
 
     heard: Tensor  # what the controller is given
     wanted: Tensor  # what it should say
+    words: Tensor  # the same, before any retuning
     pitch_hz: Tensor  # of what is heard
     tune_hz: Tensor  # of what is wanted
     voiced: Tensor
@@ -55,6 +56,14 @@ def without_room(audio: Tensor) -> Tensor:
     return torch.istft(spectrum * above.sqrt() * gate, 512, 128, window=window, length=len(audio))
 
 
+def _versions(path: Path) -> Tensor:
+    """(2, samples): as recorded, and without the room."""
+    read, _ = soundfile.read(path, dtype="float32")
+    audio = torch.tensor(read[: len(read) // HOP * HOP])
+    audio = (audio - audio.mean()) * (LEVEL / audio.std())
+    return torch.stack([audio, without_room(audio)]).half()
+
+
 class Corpus:
     def __init__(self, folder: Path, labels: Path, device: torch.device) -> None:
         with np.load(labels) as table:
@@ -66,13 +75,9 @@ class Corpus:
         self.pitch_hz, self.phones = pitch_hz.float(), phones.long()
         self.lengths, self.starts = lengths, lengths.cumsum(0) - lengths
         self.shares = (weights.cumsum(0) / weights.sum()).float()[:-1]
-        versions = []
         with ThreadPoolExecutor() as pool:
-            for read, _ in pool.map(lambda f: soundfile.read(folder / f, dtype="float32"), files):
-                audio = torch.tensor(read[: len(read) // HOP * HOP], device=device)
-                audio = (audio - audio.mean()) * (LEVEL / audio.std())
-                versions.append(torch.stack([audio, without_room(audio)]).half())
-        self.audio = torch.cat(versions, 1)
+            versions = list(pool.map(_versions, (folder / file for file in files)))
+        self.audio = torch.cat(versions, 1).to(device)
 
     def draw(self, count: int, frames: int) -> Batch:
         chosen = torch.searchsorted(self.shares, torch.rand(count, 1, device=self.shares.device))
@@ -87,7 +92,8 @@ class Corpus:
         excerpt = self.pitch_hz[first + torch.arange(reach, device=at.device)]
         heard, wanted = self._resample(first * HOP, speed, (frames - 1) * HOP)
         pitch_hz = sample(excerpt, at) * speed
-        return Batch(heard, wanted, pitch_hz, pitch_hz, self.voiced[nearest], self.phones[nearest])
+        voiced, phones = self.voiced[nearest], self.phones[nearest]
+        return Batch(heard, wanted, wanted, pitch_hz, pitch_hz, voiced, phones)
 
     def _resample(self, first: Tensor, speed: Tensor, length: int) -> Tensor:
         at = torch.arange(length, device=first.device) * speed.double()

@@ -1,7 +1,6 @@
-"""A small stand-in for a speech recogniser, cheap enough to listen at every training step.
+"""A small stand-in for the recogniser, cheap enough for a processor to listen at every step.
 
-It learns to predict two layers of wav2vec 2.0 from a mel spectrogram. Sounds that it tells apart
-are sounds that differ as speech. Whisper, which judges the result, has no part in it.
+It learns to predict two of the recogniser's layers from a mel spectrogram.
 """
 
 from pathlib import Path
@@ -10,15 +9,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 from tqdm import trange
-from transformers import Wav2Vec2Model
 
-from models.controller import signals
-from models.controller.corpus import LEVEL, Corpus
-from models.controller.losses import BANDS, FLOOR, NOISE_FLOOR, Spectral
+from models.controller import recogniser, signals
+from models.controller.corpus import Corpus
+from models.controller.losses import BANDS, FLOOR, Spectral
 
-TEACHER = "facebook/wav2vec2-base-960h"
-LAYERS = (4, 8)
-TEACHER_HOP, TEACHER_WINDOW = 320, 400
 FEATURES = 160
 WIDTH = 192
 EXCERPTS, FRAMES = 2400, 257
@@ -43,11 +38,10 @@ class Critic(nn.Module):
     def forward(self, mel: Tensor) -> list[Tensor]:
         """Mel powers (batch, frames, BANDS) to each layer, at half the frame rate."""
         bands = (mel + FLOOR).log().mT / 3
-        with torch.autocast(mel.device.type, torch.bfloat16):
-            layers = [self.stem(bands - bands.mean(-1, keepdim=True))]
-            for block in self.blocks:
-                layers.append(layers[-1] + block(layers[-1]))
-            return [layer.float() for layer in (*layers[1:], self.head(layers[-1]))]
+        layers = [self.stem(bands - bands.mean(-1, keepdim=True))]
+        for block in self.blocks:
+            layers.append(layers[-1] + block(layers[-1]))
+        return [*layers[1:], self.head(layers[-1])]
 
     def distance(self, ours: Tensor, theirs: Tensor) -> Tensor:
         """Between two mel spectrograms: at the output, and half as much at an early layer."""
@@ -59,35 +53,31 @@ class Critic(nn.Module):
 
 
 @torch.no_grad()
-def _lessons(corpus: Corpus) -> tuple[Tensor, Tensor]:
+def _lessons(corpus: Corpus, teacher: recogniser.Recogniser) -> tuple[Tensor, Tensor]:
     """Mel spectrograms, and the principal components of what the teacher hears in them."""
     device = corpus.audio.device
-    teacher = Wav2Vec2Model.from_pretrained(TEACHER, num_hidden_layers=max(LAYERS))
-    teacher, spectral = teacher.to(device, torch.bfloat16), Spectral().to(device)
-    centres = torch.arange(0, FRAMES, 2, device=device) * signals.HOP - TEACHER_WINDOW / 2
+    spectral = Spectral().to(device)
+    centres = torch.arange(0, FRAMES, 2, device=device) * signals.HOP - recogniser.WINDOW / 2
+    steps = centres / recogniser.HOP
     mels, features, axes = [], [], None
     for _ in trange(EXCERPTS // 4, desc="hearing wav2vec 2.0"):
         audio = corpus.draw(4 if axes is not None else 48, FRAMES).wanted
         mels.append(spectral.views(audio).middle[:, ::2])
-        # The teacher has never heard digital silence.
-        audio = (audio + NOISE_FLOOR * torch.randn_like(audio)) / LEVEL
-        layers = teacher(audio.bfloat16(), output_hidden_states=True).hidden_states
-        heard = torch.cat([F.layer_norm(layers[i].float(), [768]) for i in LAYERS], -1)
-        heard = heard - heard.mean(1, keepdim=True)  # who is speaking does not matter
+        heard = teacher(audio, torch.randn_like(audio))[:, :, 1::2].flatten(2)
         if axes is None:
             _, sizes, axes = torch.pca_lowrank(heard.flatten(0, 1), FEATURES, niter=4)
             axes = axes / sizes.sqrt()
         heard = (heard @ axes).mT
-        features.append(signals.sample(heard, (centres / TEACHER_HOP).expand(*heard.shape[:2], -1)))
+        features.append(signals.sample(heard, steps.expand(*heard.shape[:2], -1)))
     targets = torch.cat(features)
     return torch.cat(mels), targets / targets.std()
 
 
-def trained_critic(corpus: Corpus, path: Path) -> Critic:
+def trained_critic(corpus: Corpus, teacher: recogniser.Recogniser, path: Path) -> Critic:
     """The critic that is kept at `path`, trained first if there is none."""
     critic = Critic().to(corpus.audio.device)
     if not path.exists():
-        mels, targets = _lessons(corpus)
+        mels, targets = _lessons(corpus, teacher)
         optimiser = torch.optim.AdamW(critic.parameters(), weight_decay=0.05, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, STEPS, pct_start=0.1)
         for _ in (bar := trange(STEPS, desc="training the critic")):

@@ -54,12 +54,14 @@ def in_rooms(batch: Batch) -> Batch:
     fade = stretch(started.float(), HOP)[:, :-1]
     microphone = _colour(hz, like, 0.2)
     heard = torch.fft.rfft(batch.heard * fade, size) * microphone * _echo(like, size)
-    wanted = torch.fft.rfft(batch.wanted * fade, size) * microphone
+    clean = torch.fft.rfft(torch.stack([batch.wanted, batch.words]) * fade, size) * microphone
+    wanted, words = torch.fft.irfft(clean)[..., :length]
     noisy = chance(0.5, like) | (start > frames - 1)
     noise = _noise(hz, like) * LEVEL * log_uniform(0.01, 0.25, like) * noisy
     return batch._replace(
         heard=torch.fft.irfft(heard)[:, :length] + noise,
-        wanted=torch.fft.irfft(wanted)[:, :length],
+        wanted=wanted,
+        words=words,
         voiced=batch.voiced & started,
         phones=batch.phones * started,
     )

@@ -70,6 +70,7 @@ def with_song(speech: Batch) -> Batch:
     return Batch(
         heard=torch.where(sung, audio, speech.heard),
         wanted=torch.where(vocoded, audio, speech.wanted),
+        words=torch.where(sung, audio, speech.wanted),
         pitch_hz=torch.where(sung, tune_hz, speech.pitch_hz),
         tune_hz=torch.where(vocoded, tune_hz, speech.pitch_hz),
         voiced=voiced,

@@ -13,12 +13,14 @@ from models.controller.corpus import Corpus
 from models.controller.critic import Critic
 from models.controller.losses import Spectral, source_losses
 from models.controller.network import Controller, Head
+from models.controller.recogniser import Recogniser
 from models.controller.rooms import in_rooms, with_air
 from models.controller.singing import with_song
 from models.controller.twin import Twin
 
 WEIGHTS = {
-    "perceptual": 4.0,
+    "critic": 4.0,
+    "recogniser": 8.0,
     "mel": 0.6,
     "bursts": 0.2,
     "harmonics": 0.15,
@@ -39,17 +41,20 @@ SAVE_EVERY_S = 30.0
 @dataclass
 class Settings:
     steps: int = 8000
-    batch: int = 6
-    frames: int = 129
+    batch: int = 3
+    frames: int = 257
     head: Head = "direct"
     learning_rate: float = 2e-3
     weights: dict[str, float] = field(default_factory=WEIGHTS.copy)
 
 
 class Trainer:
-    def __init__(self, corpus: Corpus, critic: Critic, settings: Settings) -> None:
+    def __init__(
+        self, corpus: Corpus, critic: Critic, recogniser: Recogniser | None, settings: Settings
+    ) -> None:
         torch.manual_seed(0)
         self.corpus, self.critic, self.settings = corpus, critic, settings
+        self.recogniser = recogniser
         device = corpus.audio.device
         self.controller = Controller(settings.head).to(device)
         self.articulation = Articulation().to(device)
@@ -73,11 +78,13 @@ class Trainer:
         sound = self.twin(prediction.tracks, batch.pitch_hz, batch.tune_hz)
         ours, theirs = self.spectral.views(sound.audio), self.spectral.views(batch.wanted)
         losses = {
-            "perceptual": self.critic.distance(ours.middle[:, ::2], theirs.middle[:, ::2]),
+            "critic": self.critic.distance(ours.middle[:, ::2], theirs.middle[:, ::2]),
             **self.spectral(ours, theirs),
             **source_losses(sound, batch.voiced, air, theirs),
             **self.articulation(prediction, batch.phones),
         }
+        if self.recogniser:
+            losses["recogniser"] = self.recogniser.distance(sound.audio, batch.words)
         weighted = [self.settings.weights[name] * loss for name, loss in losses.items()]
         torch.stack(weighted).sum().backward()
         # A rare pose has a singular response. Its step is wasted, but must not spoil the weights.

@@ -18,9 +18,9 @@ NOTES = [48, 52, 55]
 @pytest.fixture(params=["generated", pytest.param("real", marks=pytest.mark.shared)])
 def microphone(request, tmp_path):
     if request.param == "real":
-        path = request.getfixturevalue("shared") / "voices" / "dev" / "1737_146161-0006.flac"
+        path = request.getfixturevalue("shared") / "voices" / "dev" / "3242_8112-0030.flac"
         audio, sample_rate = soundfile.read(path)
-        audio = audio[sample_rate : 3 * sample_rate]
+        audio = audio[sample_rate // 2 :][: 2 * sample_rate]  # no pause, so every note is sung
     else:
         audio = voices.sung(2, [50, 53, 46], [1, 0.3, 1, 1, 0, 0.5, 1, 0.2, 0.2, 1, 0, 0.7, 1])
         sample_rate = SAMPLE_RATE

@@ -33,7 +33,9 @@ def corpus(tmp_path_factory):
 
 
 def trainer(corpus, **settings):
-    return Trainer(corpus, Critic().requires_grad_(False), Settings(batch=2, frames=65, **settings))
+    return Trainer(
+        corpus, Critic().requires_grad_(False), None, Settings(batch=2, frames=65, **settings)
+    )
 
 
 @torch.no_grad()
