@@ -19,7 +19,7 @@ from models.controller.training import Settings, Trainer
 @click.argument("recordings", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--run", default="runs/controller", type=Path, help="Labels, checkpoint and result.")
 @click.option("--steps", default=Settings.steps)
-@click.option("--batch", default=Settings.batch, help="Excerpts of 3 s in each step.")
+@click.option("--batch", default=Settings.batch, help="Excerpts of 1.5 s in each step.")
 @click.option("--head", default=Settings.head, type=click.Choice(["direct", "bucketed"]))
 @click.option("--recogniser", "listens", is_flag=True, help="Add wav2vec 2.0's loss. Wants a GPU.")
 def main(recordings: Path, run: Path, steps: int, batch: int, head: Head, listens: bool) -> None:

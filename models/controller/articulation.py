@@ -83,15 +83,21 @@ class Articulation(nn.Module):
             total = total + weight * (short.relu() * counted).sum() / (counted.sum() + 5)
         return total
 
+    def labelled(self, prediction: Prediction, labels: Tensor) -> dict[str, Tensor]:
+        """The losses that need to know the phones."""
+        heard = F.cross_entropy(self.recognise(prediction.hidden).mT, labels, reduction="none")
+        return {
+            "gestures": self._gestures(prediction.logits, labels),
+            "phones": (heard * (labels > 0)).mean(),
+        }
+
     def forward(self, prediction: Prediction, labels: Tensor) -> dict[str, Tensor]:
         logits = prediction.logits
         place = logits.sigmoid()
         gains = (prediction.tracks[..., : len(GAINS)] / prediction.level).log()
-        heard = F.cross_entropy(self.recognise(prediction.hidden).mT, labels, reduction="none")
         strain = (logits.abs() - STRAINED_LOGIT).relu().square().mean()
         return {
-            "gestures": self._gestures(logits, labels),
-            "phones": (heard * (labels > 0)).mean(),
+            **self.labelled(prediction, labels),
             "smoothness": (place.diff(dim=1).abs() * self.stiffness).mean(),
             "acceleration": (place.diff(2, dim=1).abs() * self.stiffness).mean(),
             "rest": ((place - self.rest).square() * self.restfulness).mean(),

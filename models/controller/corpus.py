@@ -79,9 +79,11 @@ class Corpus:
             versions = list(pool.map(_versions, (folder / file for file in files)))
         self.audio = torch.cat(versions, 1).to(device)
 
-    def draw(self, count: int, frames: int) -> Batch:
+    def draw(self, count: int, frames: int, resampled: bool = True) -> Batch:
         chosen = torch.searchsorted(self.shares, torch.rand(count, 1, device=self.shares.device))
-        speed = torch.where(chance(0.3, chosen), 1.0, log_uniform(*SPEEDS, chosen))
+        speed = torch.where(
+            chance(0.3 if resampled else 1, chosen), 1.0, log_uniform(*SPEEDS, chosen)
+        )
         reach = math.ceil(frames * SPEEDS[1]) + 1
         spare = (self.lengths[chosen] - frames * speed).relu()
         first = self.starts[chosen] + (spare * uniform(0, 1, chosen)).long()
@@ -90,13 +92,17 @@ class Corpus:
         at = torch.arange(frames, device=chosen.device) * speed
         nearest = first + at.round().long()
         excerpt = self.pitch_hz[first + torch.arange(reach, device=at.device)]
-        heard, wanted = self._resample(first * HOP, speed, (frames - 1) * HOP)
+        samples = torch.arange((frames - 1) * HOP, device=at.device)
+        if resampled:
+            heard, wanted = self._resample(first * HOP, speed, samples)
+        else:
+            heard, wanted = self.audio[:, first * HOP + samples].float()
         pitch_hz = sample(excerpt, at) * speed
         voiced, phones = self.voiced[nearest], self.phones[nearest]
         return Batch(heard, wanted, wanted, pitch_hz, pitch_hz, voiced, phones)
 
-    def _resample(self, first: Tensor, speed: Tensor, length: int) -> Tensor:
-        at = torch.arange(length, device=first.device) * speed.double()
+    def _resample(self, first: Tensor, speed: Tensor, samples: Tensor) -> Tensor:
+        at = samples * speed.double()
         taps = torch.arange(1 - TAPS, TAPS + 1, device=first.device)
         away = taps - at.frac().float()[..., None]
         band = speed.reciprocal().clamp(max=1)[..., None]

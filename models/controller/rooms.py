@@ -21,12 +21,12 @@ def _colour(hz: Tensor, like: Tensor, spread: float) -> Tensor:
     return (spread * torch.randn(len(like), 6, device=hz.device) @ (shapes / ripples.sqrt())).exp()
 
 
-def _echo(like: Tensor, size: int) -> Tensor:
+def _echo(like: Tensor, size: int, share: float) -> Tensor:
     """The spectrum of a direct sound and a decaying tail, with unit energy."""
     seconds = torch.arange(ECHO_SAMPLES, device=like.device) / RATE
     decay = torch.exp(-6.9 * seconds / uniform(0.15, 0.8, like))
     tail = torch.randn_like(decay) * decay * (seconds > uniform(0, 0.015, like))
-    strength = log_uniform(0.15, 2.5, like) * chance(0.4, like)
+    strength = log_uniform(0.15, 2.5, like) * chance(share, like)
     spectrum = 1 + strength * torch.fft.rfft(tail / tail.norm(dim=-1, keepdim=True), size)
     return spectrum / (1 + strength**2).sqrt()
 
@@ -41,8 +41,8 @@ def _noise(hz: Tensor, like: Tensor) -> Tensor:
     return noise / noise.std(-1, keepdim=True)
 
 
-def in_rooms(batch: Batch) -> Batch:
-    """The batch through random microphones, with echo and noise on what is heard alone."""
+def in_rooms(batch: Batch, share: float = 0.45) -> Batch:
+    """The batch through random microphones, with echo and noise on a share of what is heard."""
     like = batch.heard
     length, frames = like.shape[1], batch.phones.shape[1]
     size = 2 ** math.ceil(math.log2(length + ECHO_SAMPLES))
@@ -53,10 +53,10 @@ def in_rooms(batch: Batch) -> Batch:
     started = torch.arange(frames, device=like.device) > start - 1
     fade = stretch(started.float(), HOP)[:, :-1]
     microphone = _colour(hz, like, 0.2)
-    heard = torch.fft.rfft(batch.heard * fade, size) * microphone * _echo(like, size)
+    heard = torch.fft.rfft(batch.heard * fade, size) * microphone * _echo(like, size, share)
     clean = torch.fft.rfft(torch.stack([batch.wanted, batch.words]) * fade, size) * microphone
     wanted, words = torch.fft.irfft(clean)[..., :length]
-    noisy = chance(0.5, like) | (start > frames - 1)
+    noisy = chance(share, like) | (start > frames - 1)
     noise = _noise(hz, like) * LEVEL * log_uniform(0.01, 0.25, like) * noisy
     return batch._replace(
         heard=torch.fft.irfft(heard)[:, :length] + noise,
@@ -68,7 +68,7 @@ def in_rooms(batch: Batch) -> Batch:
 
 
 def with_air(batch: Batch) -> tuple[Tensor, Tensor]:
-    """The spectra that the controller hears, and the air (batch, frames) that it should make.
+    """The spectra that the controller hears, and those of what it should say.
 
     The recordings stop at 8 kHz. Half are given a made-up air, so that the controller learns to
     follow a full-band microphone. For the rest it has to supply the usual amount.
@@ -79,6 +79,7 @@ def with_air(batch: Batch) -> tuple[Tensor, Tensor]:
     full_band = chance(0.5, like)
     ratio = (USUAL_AIR + (uniform(-1.5, 1.5, like) + wander) * full_band).exp()
     band = spectra.middle_bins(spectra.SIBILANCE_HZ)
-    air, wanted_air = (x[..., spectra.FINE_BINS :][..., band].mean(-1) for x in (heard, wanted))
-    heard[..., -1] = air * ratio * full_band * (0.2 * torch.randn_like(like)).exp()
-    return heard, wanted_air * ratio
+    for each in heard, wanted:
+        each[..., -1] = ratio * each[..., spectra.FINE_BINS :][..., band].mean(-1)
+    heard[..., -1] *= full_band * (0.2 * torch.randn_like(like)).exp()
+    return heard, wanted

@@ -11,7 +11,9 @@ from torch import Tensor, nn
 from models.controller.articulation import Articulation
 from models.controller.corpus import Corpus
 from models.controller.critic import Critic
+from models.controller.drills import drill
 from models.controller.losses import Spectral, source_losses
+from models.controller.muon import Muon
 from models.controller.network import Controller, Head
 from models.controller.recogniser import Recogniser
 from models.controller.rooms import in_rooms, with_air
@@ -19,32 +21,37 @@ from models.controller.singing import with_song
 from models.controller.twin import Twin
 
 WEIGHTS = {
-    "critic": 4.0,
+    "critic": 6.0,
     "recogniser": 8.0,
     "mel": 0.6,
     "bursts": 0.2,
     "harmonics": 0.15,
     "peaks": 3.0,
     "level": 0.15,
-    "air": 0.1,
+    "air": 0.15,
     "voicing": 0.1,
-    "gestures": 0.15,
+    "gestures": 0.1,
     "phones": 0.1,
     "smoothness": 1.2,
     "acceleration": 2.0,
     "rest": 0.5,
     "strain": 0.1,
+    "drilled same mouth": 25.0,
+    "drilled same gains": 0.8,
+    "drilled gestures": 0.2,
+    "drilled phones": 0.8,
 }
+DRILLS_PER_EXCERPT = 3
 SAVE_EVERY_S = 30.0
 
 
 @dataclass
 class Settings:
     steps: int = 8000
-    batch: int = 3
-    frames: int = 257
+    batch: int = 6
+    frames: int = 129
     head: Head = "direct"
-    learning_rate: float = 2e-3
+    learning_rate: float = 1.5e-3
     weights: dict[str, float] = field(default_factory=WEIGHTS.copy)
 
 
@@ -64,7 +71,7 @@ class Trainer:
         matrices = [p for p in layers if p.ndim == 2]
         others = [p for p in self.learners.parameters() if not any(p is m for m in matrices)]
         self.optimisers = [
-            torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+            Muon(matrices, weight_decay=0.05),
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0),
         ]
         self.step = 0
@@ -72,19 +79,23 @@ class Trainer:
     def _gradients(self) -> dict[str, Tensor]:
         """Leaves a fresh batch's gradients on the weights, and returns its losses."""
         self.learners.zero_grad()
-        batch = in_rooms(with_song(self.corpus.draw(self.settings.batch, self.settings.frames)))
-        heard, air = with_air(batch)
+        count, frames = self.settings.batch, self.settings.frames
+        batch = in_rooms(with_song(self.corpus.draw(count, frames)))
+        heard, wanted = with_air(batch)
         prediction = self.controller(heard, *self.controller.silence(len(heard)))
         sound = self.twin(prediction.tracks, batch.pitch_hz, batch.tune_hz)
         ours, theirs = self.spectral.views(sound.audio), self.spectral.views(batch.wanted)
         losses = {
             "critic": self.critic.distance(ours.middle[:, ::2], theirs.middle[:, ::2]),
             **self.spectral(ours, theirs),
-            **source_losses(sound, batch.voiced, air, theirs),
+            **source_losses(sound, batch.voiced, wanted[..., -1], theirs),
             **self.articulation(prediction, batch.phones),
         }
         if self.recogniser:
             losses["recogniser"] = self.recogniser.distance(sound.audio, batch.words)
+        excerpts = self.corpus.draw(DRILLS_PER_EXCERPT * count, frames, resampled=False)
+        for name, loss in drill(self.controller, self.articulation, excerpts).items():
+            losses[f"drilled {name}"] = loss
         weighted = [self.settings.weights[name] * loss for name, loss in losses.items()]
         torch.stack(weighted).sum().backward()
         # A rare pose has a singular response. Its step is wasted, but must not spoil the weights.

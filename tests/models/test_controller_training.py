@@ -13,6 +13,7 @@ from models.controller.corpus import Corpus
 from models.controller.critic import Critic
 from models.controller.export import export
 from models.controller.labels import label_folder
+from models.controller.muon import Muon
 from models.controller.network import OUTPUTS, Controller
 from models.controller.training import Settings, Trainer
 
@@ -72,3 +73,19 @@ def test_the_export_streams_what_the_network_predicts(head, tmp_path):
     got = np.concatenate([first, rest])[:, [COLUMN[name] for name in OUTPUTS]]
     # Rounding can tip a near tie between two buckets.
     assert np.isclose(got, wanted, rtol=1e-3, atol=1e-5).mean() > 0.999
+
+
+@pytest.mark.parametrize("shape", [(8, 24), (24, 8)])
+def test_muon_steps_as_the_one_in_torch_does(shape):
+    torch.manual_seed(0)
+    ours, theirs = (torch.ones(shape, requires_grad=True) for _ in range(2))
+    optimisers = [
+        Muon([ours], weight_decay=0.05),
+        torch.optim.Muon([theirs], weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+    ]
+    for _ in range(4):
+        ours.grad = theirs.grad = torch.randn(shape)
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = 1.0
+            optimiser.step()
+    assert (ours - theirs).abs().max() < 0.05 < (ours - 1).abs().mean()
