@@ -44,4 +44,18 @@ def analyse(
             progress(done / frame_count(len(samples)))
     pitch = hindsight(lattices)
     tracks = Tracks(levelled(np.concatenate(parts)), len(samples))
-    return tracks.replace(pitch_hz=pitch.hz, voicing=pitch.voiced)
+    return _mend_cuts(tracks.replace(pitch_hz=pitch.hz, voicing=pitch.voiced))
+
+
+def _mend_cuts(tracks: Tracks) -> Tracks:
+    """Carry a held note to the recording's ends. The cut there sounds like a plosive, but is none.
+
+    The first frame and the last two hear beyond the recording.
+    """
+    if len(tracks) > 5:
+        voiced, level = tracks["voicing"] > 0.5, tracks["level"]
+        if voiced[2] and level[1] / 4 < level[0] < 2 * level[2]:
+            tracks.values[0] = tracks.values[1]
+        if voiced[-3] and level[-2] < 2 * level[-3]:
+            tracks.values[-2:] = tracks.values[-3]
+    return tracks

@@ -57,6 +57,21 @@ def test_another_sample_rate_gives_the_same_tracks(voice):
     np.testing.assert_allclose(other, usual, rtol=0.02, atol=0.01)
 
 
+@pytest.mark.parametrize("length", [30 * HOP, 30 * HOP + 1, 30 * HOP + 300])
+def test_a_take_cut_from_a_held_note_has_no_burst_or_gap_at_its_ends(voice, length):
+    tracks = looper.analyse(voice[68 * HOP :][:length], SAMPLE_RATE)
+    assert tracks["level"][[0, -1]] == pytest.approx(np.median(tracks["level"]), rel=0.4)
+    hiss = tracks["hiss"] + tracks["lip_hiss"]
+    assert hiss[[0, -2, -1]].max() <= hiss[1:-2].max()
+
+
+def test_a_tick_at_the_very_start_keeps_its_attack():
+    seconds = np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE
+    tick = np.exp(-seconds / 0.008) * np.sin(2 * np.pi * 1000 * seconds)
+    level = looper.analyse(tick, SAMPLE_RATE)["level"]
+    assert level[0] > level[1] > level[2]
+
+
 def test_silence_stays_silent():
     assert not looper.render(looper.analyse(np.zeros(SAMPLE_RATE), SAMPLE_RATE)).any()
 
