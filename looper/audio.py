@@ -99,7 +99,8 @@ def _decode(file: BinaryIO, min_duration_s: float) -> Floats:
         raise LooperError("the file is empty")
     file.seek(0)
     try:
-        options = {"format_whitelist": _CONTAINERS}
+        # Searching a WAV's samples for a hidden codec would take longer than decoding them.
+        options = {"format_whitelist": _CONTAINERS, "max_probe_packets": "4"}
         with av.open(_Nameless(file), "r", options=options, metadata_errors="replace") as container:
             blocks = list(_blocks(container))
             n_samples = _stated_length(container)
