@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -10,11 +11,21 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def _missing(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is missing")
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program that CI installs and other machines may lack."""
+    return lambda name: shutil.which(name) or _missing(name)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of recordings and references beside the checkout."""
     if not SHARED.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{SHARED} is missing")
+        _missing(SHARED)
     return SHARED
 
 

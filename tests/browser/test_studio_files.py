@@ -40,7 +40,8 @@ def test_a_file_dropped_on_the_editor_becomes_a_loop(server, open_tab):
 
 
 @pytest.mark.shared
-def test_every_odd_take_is_the_same_loop_or_is_refused(server, open_tab, shared, tmp_path):
+def test_every_odd_take_is_the_same_loop_or_is_refused(server, open_tab, shared, program, tmp_path):
+    program("ffmpeg")
     recording = shared / "voices" / "dev" / "1970_28415-0007.flac"
     subprocess.run(["bash", shared / "tools" / "odd_takes.sh", recording, tmp_path], check=True)
     same, refused = (sorted((tmp_path / folder).iterdir()) for folder in ("same", "refuse"))

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import shutil
 import signal
 import socket
 import ssl
@@ -89,9 +88,8 @@ async def test_tls(tmp_path, tls):
             assert (await client.render("demo", 0)).any()
 
 
-async def test_nginx_routes_rooms_to_two_servers(tmp_path, tls):
-    if not (nginx := shutil.which("nginx")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not installed")
+async def test_nginx_routes_rooms_to_two_servers(tmp_path, tls, program):
+    nginx = program("nginx")
     port = free_port()
     public = f"https://localhost:{port}"
     with Store(tmp_path / "two") as store:
