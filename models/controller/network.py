@@ -102,14 +102,15 @@ class Block(nn.Module):
     def __init__(self, dilation: int) -> None:
         super().__init__()
         self.reach = (KERNEL - 1) * dilation
-        self.look_back = nn.Conv1d(WIDTH, WIDTH, KERNEL, dilation=dilation, groups=WIDTH)
+        # onnxruntime has a quick channels-last kernel for images only, so this is one of one row.
+        self.look_back = nn.Conv2d(WIDTH, WIDTH, (1, KERNEL), dilation=(1, dilation), groups=WIDTH)
         self.mix = nn.Sequential(
             nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 2 * WIDTH), nn.SiLU(), nn.Linear(2 * WIDTH, WIDTH)
         )
 
     def forward(self, hidden: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
         history = torch.cat([context, hidden], 1)
-        seen = self.look_back(history.transpose(1, 2)).transpose(1, 2)
+        seen = self.look_back(history[:, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1).squeeze(1)
         return hidden + self.mix(seen + hidden), history[:, -self.reach :]
 
 
