@@ -65,6 +65,19 @@ test('stalls leave the delay as it was', () => {
   }
 });
 
+test('hiccups that keep coming are covered until they have stopped for a while', () => {
+  const delay = new Delay();
+  const busy = (block) => (block % 300 === 150 ? 0.07 : 0.025);
+  assert.equal(answer(delay, 7, busy), SHORTEST_DELAY_S);
+  const settled = answer(delay, 4, busy);
+  assert.ok(settled > 0.07 && settled < 0.085);
+  assert.equal(answer(delay, 60, busy), settled);
+  assert.equal(
+    answer(delay, 31, () => 0.025),
+    SHORTEST_DELAY_S,
+  );
+});
+
 test('the delay covers a long road, holds still on it, and comes back', () => {
   const delay = new Delay();
   const far = (block) => 0.18 + 0.06 * Math.sin(block * block);
