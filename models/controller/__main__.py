@@ -11,6 +11,7 @@ from models.controller.critic import trained_critic
 from models.controller.export import export
 from models.controller.labels import label_folder
 from models.controller.network import Head
+from models.controller.quantise import examples, quantise
 from models.controller.recogniser import Recogniser
 from models.controller.training import Settings, Trainer
 
@@ -35,6 +36,7 @@ def main(recordings: Path, run: Path, steps: int, batch: int, head: Head, listen
     )
     trainer.run(run / "checkpoint.pt")
     export(trainer.controller, run / FILE_NAME)
+    quantise(run / FILE_NAME, examples(corpus))
     click.echo(f"Try it with --model {run}. To ship it, copy {run / FILE_NAME} to models/weights.")
 
 

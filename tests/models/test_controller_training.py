@@ -15,6 +15,7 @@ from models.controller.export import export
 from models.controller.labels import label_folder
 from models.controller.muon import Muon
 from models.controller.network import OUTPUTS, Controller
+from models.controller.quantise import examples, quantise
 from models.controller.training import Settings, Trainer
 
 
@@ -73,6 +74,20 @@ def test_the_export_streams_what_the_network_predicts(head, tmp_path):
     got = np.concatenate([first, rest])[:, [COLUMN[name] for name in OUTPUTS]]
     # Rounding can tip a near tie between two buckets.
     assert np.isclose(got, wanted, rtol=1e-3, atol=1e-5).mean() > 0.999
+
+
+def test_eight_bits_make_a_smaller_file_that_moves_the_same_way(corpus, tmp_path):
+    torch.manual_seed(0)
+    export(Controller(), path := tmp_path / "controller.onnx")
+    whole, size = Network(path), path.stat().st_size
+    quantise(path, examples(corpus))
+    heard = examples(corpus)[:4].reshape(-1, spectra.WIDTH)
+    wanted, got = (
+        network.predict(heard, network.silence())[0][:, COLUMN["tongue"]]
+        for network in (whole, Network(path))
+    )
+    assert path.stat().st_size < size / 2
+    assert np.abs(got - wanted).mean() < 0.05 * wanted.std()
 
 
 @pytest.mark.parametrize("shape", [(8, 24), (24, 8)])
