@@ -1,5 +1,6 @@
 """Intelligibility: plain, retuned, whispered, and recorded in a room."""
 
+import json
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,8 +10,10 @@ from benchmarks.judge import DEV, recordings, word_error_rate
 from benchmarks.quality.meters import Listen, decibels
 from benchmarks.report import SHARED, Figure
 from looper import audio, render
+from looper.analysis.published_tracks import from_samuel
 from looper.tracks import SAMPLE_RATE, Floats
 
+CLIPS = SHARED / "reference" / "clips"
 REVERBERATION_S = 0.4
 DIRECT_OVER_ECHO_DB = 3.0
 SNR_DB = 20.0
@@ -31,11 +34,19 @@ def in_a_room(voice: Floats) -> Floats:
     return (0.5 * (wet + noise * level / noise.std())).astype(np.float32)
 
 
+def published_tracks() -> Figure:
+    """The synthesiser alone, on the tracks that the published Samuel made of its own clips."""
+    clips = (json.loads(path.with_suffix(".json").read_bytes()) for path in recordings(CLIPS))
+    rate = word_error_rate(CLIPS, lambda x: render(from_samuel(next(clips)["params"], len(x))))
+    return Figure("WER, the published tracks", rate, at_most=0.05)
+
+
 def measure(listen: Listen) -> Iterator[Figure]:
     clean = word_error_rate(DEV, lambda x: render(listen(x)))
     yield Figure("WER, voices/dev", clean, at_most=0.12)
-    clips = word_error_rate(SHARED / "reference" / "clips", lambda x: render(listen(x)))
+    clips = word_error_rate(CLIPS, lambda x: render(listen(x)))
     yield Figure("WER, reference/clips", clips, at_most=0.02)
+    yield published_tracks()
     retuned = word_error_rate(DEV, lambda x: render(listen(x), note="c3 e3 g3 e3"))
     yield Figure("WER added by retuning to c3 e3 g3 e3", retuned - clean, at_most=0.04)
     whispered = word_error_rate(DEV, lambda x: render(listen(x), voiceness=0))
