@@ -29,12 +29,6 @@ def decibels(audio):
     return 10 * np.log10(np.mean(audio**2) + 1e-12)
 
 
-def assert_same_but_for_rounding(got, wanted):
-    """The network works in 8 bits, so the least change to its input moves some values a step."""
-    np.testing.assert_allclose(got, wanted, rtol=0.04, atol=0.02)
-    assert np.isclose(got, wanted, rtol=0.01, atol=0.005).mean() > 0.97
-
-
 def test_tracks_cover_the_recording_and_stay_in_range(voice):
     shares = []
     tracks = looper.analyse(voice, SAMPLE_RATE, progress=shares.append)
@@ -54,13 +48,15 @@ def test_the_copy_has_the_pitch_and_the_pauses_of_the_original(voice):
 @pytest.mark.parametrize("gain", [0.003, 2.0])
 def test_the_recording_s_gain_does_not_matter(voice, gain):
     usual, other = (looper.analyse(voice * g, SAMPLE_RATE).values[45:120] for g in (1, gain))
-    assert_same_but_for_rounding(other, usual)
+    # The network works in 8 bits, so the least change to its input moves some values a step.
+    np.testing.assert_allclose(other, usual, rtol=0.04, atol=0.02)
+    assert np.isclose(other, usual, rtol=0.01, atol=0.005).mean() > 0.97
 
 
 def test_another_sample_rate_gives_the_same_tracks(voice):
     usual = looper.analyse(voice, SAMPLE_RATE).values[45:120]
     other = looper.analyse(resample(voice, SAMPLE_RATE, 48_000), 48_000).values[45:120]
-    assert_same_but_for_rounding(other, usual)
+    np.testing.assert_allclose(other, usual, rtol=0.02, atol=0.01)
 
 
 @pytest.mark.parametrize("length", [30 * HOP, 30 * HOP + 1, 30 * HOP + 300])
@@ -102,7 +98,7 @@ def test_a_stream_has_the_mouth_of_the_whole_take_one_hop_late(voice):
     live = Analyser().push(voice[: 100 * HOP])
     assert len(live) == 100
     whole = looper.analyse(voice, SAMPLE_RATE).values
-    assert_same_but_for_rounding(live[45:, MOUTH], whole[45:100, MOUTH])
+    np.testing.assert_allclose(live[45:, MOUTH], whole[45:100, MOUTH], rtol=0.01, atol=0.01)
 
 
 def test_a_stream_is_levelled_and_survives_broken_samples(voice):
