@@ -23,6 +23,7 @@ SPELL_S = 4
 PULSE = 'note("a4*8").s("sawtooth").clip(.4)'
 # The voice has the left channel, and the microphone itself the right.
 LIVE = 'note("c3 e3 g3 <a3 b3>").s("live").tongue(sine.slow(3.1), .5).pan(0)'
+LATE_BLOCKS = "samuel.session.live.stream.lateBlocks"
 DRY = """() => {
     const { context, live } = samuel.session;
     live.source.connect(new StereoPannerNode(context, { pan: 1 })).connect(context.destination);
@@ -41,13 +42,17 @@ def performance(singer: OnAir, minutes: float) -> Iterator[Figure]:
     singer.go_live()
     singer.tab.frame.evaluate(DRY)
     start = singer.tab.time_of(singer.next_cycle() + 1)
+    singer.tab.wait_until(start)
+    late = -singer.tab.frame.evaluate(LATE_BLOCKS)
     singer.tab.wait_until(start + 60 * minutes)
+    late += singer.tab.frame.evaluate(LATE_BLOCKS)
     heard = singer.tab.capture(start, start + 60 * minutes)
     spells = (heard.between(at, at + SPELL_S) for at in start + np.arange(0, 60 * minutes, SPELL_S))
     lags = [1000 * lag_s(x.samples[1] ** 2, x.samples[0] ** 2, x.sample_rate) for x in spells]
     yield Figure("microphone to output in Chromium, median", float(np.median(lags)), "ms")
     yield Figure(f"microphone to output, worst {SPELL_S} s", max(lags), "ms", at_most=60)
     yield Figure(f"dropouts in {minutes:g} minutes", dropouts(heard.samples[0]), at_most=0)
+    yield Figure("blocks that came late, and were held across", late)
     yield Figure("dropouts of the fake microphone itself", dropouts(heard.samples[1]))
     singer.switch.click()
 

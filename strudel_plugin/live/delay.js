@@ -3,19 +3,16 @@
 import { LONGEST_DELAY_S, SHORTEST_DELAY_S } from './terms.js';
 
 const ANSWERS_PER_SPELL = 43;
-const SPELLS = 60;
-const TYPICAL_SPELLS = 7;
+const SPELLS = 7;
 const CALM_SPELLS = 4;
 const WORTH_A_SKIP = 0.2;
-// An answer that is later than a typical one by more than this is a stall, and not worth waiting for.
-const HICCUP_S = 0.06;
 
 /** A longer road is a rougher one too. @param {number} seconds */
 const withSpare = (seconds) => seconds + 0.005 + 0.15 * (seconds - SHORTEST_DELAY_S);
 
 /**
- * It follows the slowest answer of a typical half second, and hiccups that come three times in half
- * a minute. A long road to the server or a busy machine moves it, and a stall does not.
+ * It follows the slowest answer of a typical half second. A long road to the server or a busy
+ * machine moves it. A stall does not, and nor does a hiccup, which the playout holds across.
  */
 export class Delay {
   seconds = SHORTEST_DELAY_S;
@@ -31,13 +28,9 @@ export class Delay {
     this.#spells = [...this.#spells.slice(1 - SPELLS), this.#slowest];
     this.#slowest = this.#count = 0;
     if (this.#spells.length < 2) return;
-    const recent = this.#spells.slice(-TYPICAL_SPELLS).sort((a, b) => b - a);
-    const typical = recent[recent.length >> 1];
-    const [, second = 0, third = 0] = this.#spells
-      .filter((seconds) => seconds < typical + HICCUP_S)
-      .sort((a, b) => b - a);
-    const needed = Math.max(typical, third);
-    const worst = Math.max(second, ...this.#spells.slice(-CALM_SPELLS));
+    const slowestFirst = [...this.#spells].sort((a, b) => b - a);
+    const needed = slowestFirst[slowestFirst.length >> 1];
+    const worst = Math.max(slowestFirst[1], ...this.#spells.slice(-CALM_SPELLS));
     // Each change is a skip in the sound, so it falls only when that is safe and worth it.
     if (needed > this.seconds) this.seconds = Math.min(withSpare(needed), LONGEST_DELAY_S);
     else if (worst <= SHORTEST_DELAY_S) this.seconds = SHORTEST_DELAY_S;

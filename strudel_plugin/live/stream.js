@@ -18,6 +18,8 @@ function startRelay() {
 export class Stream {
   /** How long a carrier takes to come back. A microphone takes one block more. */
   delayS = SHORTEST_DELAY_S;
+  /** How many answers have come after their sound was due. */
+  lateBlocks = 0;
   /** For each track, the values that its signal maps to 0 and 1. @type {Record<string, number[]> | undefined} */
   spans;
   /** @type {{heard?: Record<string, any>, played?: Record<string, any>}} */
@@ -69,7 +71,7 @@ export class Stream {
     const { port1, port2 } = new MessageChannel();
     this.#relay.postMessage({}, [port1]);
     node.port.postMessage({}, [port2]);
-    node.port.onmessage = ({ data }) => (this.delayS = data);
+    node.port.onmessage = ({ data }) => Object.assign(this, data);
     return node;
   }
 

@@ -15,6 +15,7 @@ const STEP = sampleRate / STREAM_RATE;
 class Stream extends AudioWorkletProcessor {
   frame = 0;
   nextBlock = 0;
+  lateBlocks = 0;
   delay = new Delay();
   microphone = new LoudestChannel();
   rings = Array.from({ length: 1 + MAX_CARRIERS }, () => new Ring(STEP));
@@ -40,13 +41,16 @@ class Stream extends AudioWorkletProcessor {
    * @param {(Float32Array | undefined)[]} sounds
    */
   receive(number, sounds) {
-    sounds.forEach((samples, output) => samples && this.playouts[output].put(number, samples));
+    this.playouts.forEach((playout, output) => playout.put(number, sounds[output]));
     const before = this.delay.seconds;
     const dueS = (number * HOP - this.playouts[0].reach) / STREAM_RATE;
-    this.delay.note(this.frame / sampleRate - dueS);
-    if (this.delay.seconds === before) return;
-    this.playouts.forEach((playout) => playout.cut());
-    this.port.postMessage(this.delay.seconds);
+    const neededS = this.frame / sampleRate - dueS;
+    this.delay.note(neededS);
+    const moved = this.delay.seconds !== before;
+    if (moved) this.playouts.forEach((playout) => playout.cut());
+    if (neededS > before) this.lateBlocks++;
+    else if (!moved) return;
+    this.port.postMessage({ delayS: this.delay.seconds, lateBlocks: this.lateBlocks });
   }
 
   /**

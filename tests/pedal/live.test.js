@@ -33,17 +33,48 @@ test('what the lower rate cannot hold does not fold back', () => {
   assert.ok(peak(ring.read(500, new Float32Array(HOP))) < 0.001);
 });
 
-test('a missing block is a silence with no click, and the rest stays in its place', () => {
-  const playout = new Playout(STREAM_RATE);
-  const tone = sine(100, STREAM_RATE, 12 * HOP);
-  for (const number of [0, 1, 2, 3, 8, 9, 10, 11]) {
-    playout.put(number, tone.subarray(number * HOP, (number + 1) * HOP));
+/** What is played of 40 blocks of `sound`, when `sent` says what came of each. */
+function playedOf(sound, sent, rate = STREAM_RATE) {
+  const playout = new Playout(rate);
+  for (let number = 0; number < 40; number++) {
+    const samples = sound.subarray(number * HOP, (number + 1) * HOP);
+    if (sent(number) !== 'nothing')
+      playout.put(number, sent(number) === 'rest' ? undefined : samples);
   }
-  const played = new Float32Array(tone.length);
-  for (let at = 0; at < tone.length; at += 128) playout.play(at, played.subarray(at, at + 128));
-  assert.ok(peak(played.subarray(1).map((sample, i) => sample - played[i])) < 0.03);
-  assert.ok(peak(played.subarray(6 * HOP, 8 * HOP)) < 1e-5);
-  assert.ok(peak(played.map((sample, i) => sample - tone[i]).subarray(9 * HOP)) < 1e-5);
+  const played = new Float32Array(Math.floor((39 * HOP * rate) / STREAM_RATE / 128) * 128);
+  for (let at = 0; at < played.length; at += 128)
+    playout.play((at * STREAM_RATE) / rate, played.subarray(at, at + 128));
+  return played;
+}
+
+const during = (from, to, what) => (number) => (number >= from && number < to ? what : 'sound');
+const sharpest = (samples) => peak(samples.subarray(1).map((sample, i) => sample - samples[i]));
+
+for (const rate of [16000, 44100, 48000, 96000]) {
+  test(`a note is held across four missing blocks at ${rate} Hz`, () => {
+    for (const hertz of [55, 131, 247, 620]) {
+      const tone = sine(hertz, STREAM_RATE, 40 * HOP);
+      const whole = playedOf(tone, () => 'sound', rate);
+      const held = playedOf(tone, during(10, 14, 'nothing'), rate);
+      assert.ok(peak(held.map((sample, i) => sample - whole[i])) < 0.35, `${hertz} Hz`);
+      assert.ok(sharpest(held) < 1.2 * sharpest(whole));
+    }
+  });
+}
+
+test('a stall is a silence with no click, and the rest stays in its place', () => {
+  const tone = sine(100, STREAM_RATE, 40 * HOP);
+  const played = playedOf(tone, during(4, 20, 'nothing'));
+  assert.ok(sharpest(played) < 0.03);
+  assert.equal(peak(played.subarray(12 * HOP, 20 * HOP)), 0);
+  assert.ok(peak(played.map((sample, i) => sample - tone[i]).subarray(21 * HOP)) < 1e-5);
+});
+
+test('a rest is not held across', () => {
+  const played = playedOf(sine(100, STREAM_RATE, 40 * HOP), during(4, 8, 'rest'));
+  assert.ok(sharpest(played) < 0.03);
+  assert.equal(peak(played.subarray(4.5 * HOP, 8 * HOP)), 0);
+  assert.ok(peak(played.subarray(8.5 * HOP, 10 * HOP)) > 0.99);
 });
 
 function answer(delay, seconds, neededS) {
@@ -65,17 +96,13 @@ test('stalls leave the delay as it was', () => {
   }
 });
 
-test('hiccups that keep coming are covered until they have stopped for a while', () => {
+test('a hiccup now and then leaves the delay alone, and one in every half second raises it', () => {
   const delay = new Delay();
-  const busy = (block) => (block % 300 === 150 ? 0.07 : 0.025);
-  assert.equal(answer(delay, 7, busy), SHORTEST_DELAY_S);
-  const settled = answer(delay, 4, busy);
+  const every = (blocks) => (block) => (block % blocks === 20 ? 0.07 : 0.025);
+  answer(delay, 4, () => 0.025);
+  assert.equal(answer(delay, 60, every(150)), SHORTEST_DELAY_S);
+  const settled = answer(delay, 4, every(40));
   assert.ok(settled > 0.07 && settled < 0.085);
-  assert.equal(answer(delay, 60, busy), settled);
-  assert.equal(
-    answer(delay, 31, () => 0.025),
-    SHORTEST_DELAY_S,
-  );
 });
 
 test('the delay covers a long road, holds still on it, and comes back', () => {
