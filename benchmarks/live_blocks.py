@@ -52,7 +52,7 @@ def delays() -> Iterator[Figure]:
     # A frame, pitch and all, is reached at the end of the block of sound that comes out with it.
     framed = waited + (HOP + LATENCY) / SAMPLE_RATE
     yield Figure("algorithmic delay, pitch included", 1000 * framed, "ms", at_most=24)
-    for pitch_hz in (110, 220):
+    for pitch_hz in (110, 220, 330):
         sung = looper.render(swaying(SECONDS, pitch_hz, level=0.5))
         heard = looper.LiveVoice().push(sung).audio
         late = waited + lag_s(sung[: len(heard)] ** 2, heard**2, SAMPLE_RATE)
@@ -61,7 +61,7 @@ def delays() -> Iterator[Figure]:
         tracks = swaying(SECONDS, pitch_hz, semitones=1)
         frames = looper.LiveVoice().push(looper.render(tracks)).frames[:, COLUMN["pitch_hz"]]
         late = framed + lag_s(tracks["pitch_hz"][: len(frames)], frames, FRAME_RATE)
-        yield Figure(f"lag behind a vibrato, at {pitch_hz} Hz", 1000 * late, "ms")
+        yield Figure(f"lag behind a vibrato, at {pitch_hz} Hz", 1000 * late, "ms", at_most=24)
 
 
 def shares(speech: Floats, note: str, *, vocoder: bool = False) -> NDArray:

@@ -11,6 +11,8 @@ PEAK_LEVEL = 0.2  # glottal pulses peak at several times their RMS
 PAUSE = 0.1  # frames below this share of the loud ones do not count
 QUIETEST_LIVE_PEAK = 0.01  # a live microphone is never turned up further than this asks
 RECOVERY = 0.5 ** (1 / (8 * FRAME_RATE))  # after a shout, the gain doubles in 8 s
+LEAD_FRAMES = 0.2  # the controller and the tract trail a swell by up to this much
+FASTEST_SWELL = 1.3  # in one frame
 
 
 def _scaled(frames: Floats, gain: float | Floats) -> Floats:
@@ -30,14 +32,16 @@ def levelled(frames: Floats) -> Floats:
 
 
 class Leveller:
-    """A gain that falls at once for a louder sound, and recovers slowly."""
+    """A gain that falls at once for a louder sound, recovers slowly, and leans into a swell."""
 
     def __init__(self) -> None:
-        self._peak = QUIETEST_LIVE_PEAK
+        self._peak, self._last = QUIETEST_LIVE_PEAK, 0.0
 
     def __call__(self, frames: Floats) -> Floats:
         gains = np.empty((len(frames), 1), np.float32)
         for index, level in enumerate(frames[:, COLUMN["level"]].tolist()):
-            self._peak = max(level, self._peak * RECOVERY, QUIETEST_LIVE_PEAK)
-            gains[index] = PEAK_LEVEL / self._peak
+            swell, self._last = level / (self._last + 1e-12), level
+            lead = min(max(swell, 1 / FASTEST_SWELL), FASTEST_SWELL) ** LEAD_FRAMES
+            self._peak = max(level * lead, self._peak * RECOVERY, QUIETEST_LIVE_PEAK)
+            gains[index] = lead * PEAK_LEVEL / self._peak
         return _scaled(frames, gains)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from looper.analysis.framing import WINDOW, BandPass, Framer
 from looper.analysis.periodicity import CANDIDATES, DECIMATION, candidates
-from looper.tracks import HOP, RANGES, Floats
+from looper.tracks import FRAME_RATE, HOP, RANGES, Floats
 
 UNVOICED = CANDIDATES  # the last state of every frame
 UNVOICED_COST = -0.6
@@ -16,6 +16,7 @@ JUMP_COST = 4.0  # per octave between neighbouring frames
 SWITCH_COST = 1.1  # between voiced and unvoiced
 QUIET = 0.04  # a frame this far below the recent peak is more likely hum or echo than voice
 PEAK_DECAY = 0.995
+FASTEST_GLIDE = 0.06  # of the pitch, in one frame. Any more is a jump to another note
 BAND_HZ = (120.0, 1200.0)  # gentle slopes, against mains hum and the upper formants
 
 
@@ -100,10 +101,12 @@ class PitchTracker:
         """The pitch as it seemed at each frame's own time, held through unvoiced frames."""
         hz, voiced = _along(lattice.octaves, lattice.best)
         latest = np.maximum.accumulate(np.arange(1, len(hz) + 1) * voiced)
-        held = np.append(self._held_hz, hz).astype(np.float32)[latest]
-        if len(held):
-            self._held_hz = held[-1]
-        return Pitch(held, voiced)
+        held = np.append(self._held_hz, hz).astype(np.float32)[np.append(0, latest)]
+        self._held_hz = held[-1]
+        # A period is known about half a period late, so a glide is carried on by that much.
+        hz, glide = held[1:], held[1:] / held[:-1]
+        glide[abs(glide - 1) > FASTEST_GLIDE] = 1
+        return Pitch(hz * glide ** (FRAME_RATE / 2 / hz), voiced)
 
 
 def hindsight(lattices: list[Lattice]) -> Pitch:

@@ -57,3 +57,12 @@ def test_noise_and_silence_have_no_pitch(size):
     assert len(pitch.hz) == frame_count(SAMPLE_RATE)
     assert not pitch.voiced.any()
     assert np.isfinite(pitch.hz).all()
+
+
+@pytest.mark.parametrize("centre_hz", [80, 110, 220])
+def test_the_live_guess_does_not_trail_a_vibrato(centre_hz):
+    turns = 2 * np.pi * 4 * np.arange(SAMPLE_RATE) / SAMPLE_RATE
+    hz = centre_hz * 2 ** (np.sin(turns) / 12)
+    tracker = PitchTracker()
+    guess = tracker.guess(tracker.push(tone(hz, [1, 0.5, 0.3], seconds=1).astype(np.float32)))
+    assert cents(guess.hz, hz[::HOP][:-1])[INNER].mean() < 3
