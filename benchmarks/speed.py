@@ -23,6 +23,7 @@ import psutil
 import pyworld
 
 import looper
+from benchmarks.quality.words import in_a_room
 from benchmarks.report import SHARED, Figure, report
 from benchmarks.serving import ServerProcess
 from looper.audio import read, wav_bytes
@@ -66,6 +67,9 @@ def beside_world(clips: list[Floats]) -> Iterator[Figure]:
     for name, spent in (("pyworld.synthesize", synthesize), ("looper.render", render)):
         yield Figure(name, seconds / spent, "x real time")
     yield Figure("analyse", wav2world / analyse, "x WORLD", at_least=30)
+    roomy = [in_a_room(clip) for clip in clips]
+    drying = least(lambda: [looper.analyse(clip, SAMPLE_RATE) for clip in roomy], 3)
+    yield Figure("analyse, with a room to take out", wav2world / drying, "x WORLD", at_least=30)
     yield Figure("render", synthesize / render, "x WORLD", at_least=9.5)
     per_voice = least(chord) / VOICES
     yield Figure(f"chord of {VOICES}, per voice", synthesize / per_voice, "x WORLD", at_least=20)

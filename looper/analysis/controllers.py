@@ -1,7 +1,7 @@
 """Choosing a controller: the shipped one, one trained again, or Samuel's published checkpoint."""
 
 from functools import cache
-from importlib.resources import as_file, files
+from importlib.resources import files
 from pathlib import Path
 
 from looper.analysis.network import FILE_NAME, Network
@@ -12,8 +12,7 @@ Controller = Network | PublishedController
 
 @cache
 def shipped() -> Network:
-    with as_file(files("looper.weights") / FILE_NAME) as path:
-        return Network(path)
+    return Network(Path(str(files("looper.weights")), FILE_NAME))
 
 
 def load_controller(spec: str | Path | None = None) -> Controller:

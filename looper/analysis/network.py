@@ -4,14 +4,12 @@ import hashlib
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
-from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidProtobuf
 
-from looper.errors import LooperError
+from looper.analysis import dryer
+from looper.analysis.sessions import damaged, open_session
 from looper.tracks import COLUMN, REST, Floats
 
 FILE_NAME = "controller.onnx"
-SLOWER_FUSED = ["SkipLayerNormFusion"]
 
 State = dict[str, Floats]
 
@@ -20,18 +18,18 @@ class Network:
     """Spectra in, frames out. It keeps no state, so any number of streams can share it."""
 
     def __init__(self, path: Path) -> None:
-        weights = path.read_bytes()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # other cores are rendering
+        """A dryer's file beside `path` is part of the model."""
+        self._session, digest = open_session(path)
         try:
-            self._session = onnxruntime.InferenceSession(
-                weights, options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_FUSED
-            )
             tracks = self._session.get_modelmeta().custom_metadata_map["tracks"]
             self._columns = [COLUMN[name] for name in tracks.split()]
-        except (Fail, InvalidProtobuf, KeyError) as error:
-            raise LooperError(f"{path} is damaged, or is not a Samuel controller.") from error
-        self.identity = f"looper:{hashlib.sha256(weights).hexdigest()[:12]}"
+        except KeyError as error:
+            raise damaged(path) from error
+        beside = path.with_name(dryer.FILE_NAME)
+        self.dryer = dryer.Dryer(beside) if beside.is_file() else None
+        if self.dryer:
+            digest = hashlib.sha256(digest + self.dryer.digest).digest()
+        self.identity = f"looper:{digest.hex()[:12]}"
 
     def silence(self) -> State:
         """The state at the start of a stream."""

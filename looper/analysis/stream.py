@@ -15,19 +15,16 @@ LOUDEST = 1e4  # no microphone gets here, and squares of it stay finite
 
 
 class Listener:
-    """Hears 44.1 kHz audio, and leaves the choice of pitch and loudness open."""
+    """Hears 44.1 kHz audio as spectra, and leaves the choice of pitch open."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self) -> None:
         self.pitch = PitchTracker()
-        self._network, self._state = network, network.silence()
         self._rumble = BandPass(RUMBLE_HZ)
         self._framer = Framer()
 
     def push(self, samples: Floats) -> tuple[Floats, Lattice]:
         samples = self._rumble(samples)
-        heard = spectra(self._framer.push(samples))
-        frames, self._state = self._network.predict(heard, self._state)
-        return frames, self.pitch.push(samples)
+        return spectra(self._framer.push(samples)), self.pitch.push(samples)
 
 
 class Analyser:
@@ -37,13 +34,16 @@ class Analyser:
     """
 
     def __init__(self, network: Network | None = None) -> None:
-        self._listener = Listener(network or shipped())
+        self._network = network or shipped()
+        self._state = self._network.silence()
+        self._listener = Listener()
         self._leveller = Leveller()
 
     def push(self, samples: Floats) -> Floats:
         """Mono samples at 44.1 kHz to the frames that they complete: (k, len(NAMES))."""
         samples = np.asarray(samples, np.float32)
-        frames, lattice = self._listener.push(np.where(np.abs(samples) < LOUDEST, samples, 0))
+        heard, lattice = self._listener.push(np.where(np.abs(samples) < LOUDEST, samples, 0))
+        frames, self._state = self._network.predict(heard, self._state)
         pitch = self._listener.pitch.guess(lattice)
         frames[:, COLUMN["pitch_hz"]], frames[:, COLUMN["voicing"]] = pitch
         return self._leveller(frames)

@@ -6,14 +6,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from looper.analysis import spectra
 from looper.analysis.controllers import Controller, load_controller
-from looper.analysis.framing import blocks
+from looper.analysis.dryer import is_roomy
+from looper.analysis.framing import BLOCK, blocks
 from looper.analysis.loudness import levelled
 from looper.analysis.network import Network
 from looper.analysis.pitch import hindsight
 from looper.analysis.stream import Listener
 from looper.audio import prepare
-from looper.tracks import Tracks, frame_count
+from looper.tracks import HOP, Tracks, frame_count
 
 
 def analyse(
@@ -33,15 +35,21 @@ def analyse(
     if not isinstance(controller, Network):
         return controller.tracks(samples, progress)
 
-    listener = Listener(controller)
-    parts, lattices, done = [], [], 0
-    for block in blocks(samples):
-        frames, lattice = listener.push(block)
-        parts.append(frames)
+    count, listener, lattices = frame_count(len(samples)), Listener(), []
+    heard = np.empty((count, spectra.WIDTH), np.float32)
+    spans = [slice(first, first + BLOCK // HOP) for first in range(0, count, BLOCK // HOP)]
+    tell = progress or (lambda _: None)
+    for done, (span, block) in enumerate(zip(spans, blocks(samples), strict=True), 1):
+        heard[span], lattice = listener.push(block)
         lattices.append(lattice)
-        done += len(frames)
-        if progress:
-            progress(done / frame_count(len(samples)))
+        tell(done / len(spans) / 2)
+    if controller.dryer and is_roomy(heard):
+        heard = controller.dryer.dried(heard)
+    parts, state = [], controller.silence()
+    for done, span in enumerate(spans, 1):
+        frames, state = controller.predict(heard[span], state)
+        parts.append(frames)
+        tell(0.5 + done / len(spans) / 2)
     pitch = hindsight(lattices)
     tracks = Tracks(levelled(np.concatenate(parts)), len(samples))
     return _mend_cuts(tracks.replace(pitch_hz=pitch.hz, voicing=pitch.voiced))

@@ -1,14 +1,15 @@
-"""python -m models.controller FOLDER: train the controller, and export it."""
+"""python -m models.controller FOLDER: train the controller and its dryer, and export them."""
 
 from pathlib import Path
 
 import click
 import torch
 
-from looper.analysis.network import FILE_NAME
+from looper.analysis import dryer, network
+from models.controller import drying
 from models.controller.corpus import Corpus
 from models.controller.critic import trained_critic
-from models.controller.export import export
+from models.controller.export import export, export_dryer
 from models.controller.labels import label_folder
 from models.controller.network import Head
 from models.controller.quantise import examples, quantise
@@ -23,7 +24,20 @@ from models.controller.training import Settings, Trainer
 @click.option("--batch", default=Settings.batch, help="Excerpts of 1.5 s in each step.")
 @click.option("--head", default=Settings.head, type=click.Choice(["direct", "bucketed"]))
 @click.option("--recogniser", "listens", is_flag=True, help="Add wav2vec 2.0's loss. Wants a GPU.")
-def main(recordings: Path, run: Path, steps: int, batch: int, head: Head, listens: bool) -> None:
+@click.option("--dryer-steps", default=drying.STEPS)
+@click.option(
+    "--compile", "compiles", is_flag=True, help="Train the dryer compiled, and in bfloat16."
+)
+def main(
+    recordings: Path,
+    run: Path,
+    steps: int,
+    batch: int,
+    head: Head,
+    listens: bool,
+    dryer_steps: int,
+    compiles: bool,
+) -> None:
     """Train on the 16 kHz files listed in RECORDINGS/transcripts.tsv. Run it again to resume."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     corpus = Corpus(recordings, label_folder(recordings, run), device)
@@ -35,9 +49,13 @@ def main(recordings: Path, run: Path, steps: int, batch: int, head: Head, listen
         Settings(steps=steps, batch=batch, head=head),
     )
     trainer.run(run / "checkpoint.pt")
-    export(trainer.controller, run / FILE_NAME)
-    quantise(run / FILE_NAME, examples(corpus))
-    click.echo(f"Try it with --model {run}. To ship it, copy {run / FILE_NAME} to models/weights.")
+    second = drying.DryerTrainer(corpus, trainer.controller, dryer_steps, compiles)
+    second.run(run / "dryer.pt")
+    export(trainer.controller, run / network.FILE_NAME)
+    export_dryer(second.dryer, run / dryer.FILE_NAME)
+    for name in network.FILE_NAME, dryer.FILE_NAME:
+        quantise(run / name, examples(corpus))
+    click.echo(f"Try it with --model {run}. To ship it, copy its .onnx files to models/weights.")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,6 @@ from models.controller.signals import HOP, sample
 
 LEVEL = 0.1
 SPEEDS = (0.88, 1.22)  # playing faster or slower makes a new speaker of an old one
-TAPS = 12
 
 
 class Batch(NamedTuple):
@@ -79,11 +78,11 @@ class Corpus:
             versions = list(pool.map(_versions, (folder / file for file in files)))
         self.audio = torch.cat(versions, 1).to(device)
 
-    def draw(self, count: int, frames: int, resampled: bool = True) -> Batch:
+    def draw(self, count: int, frames: int) -> Batch:
         chosen = torch.searchsorted(self.shares, torch.rand(count, 1, device=self.shares.device))
-        speed = torch.where(
-            chance(0.3 if resampled else 1, chosen), 1.0, log_uniform(*SPEEDS, chosen)
-        )
+        speed = torch.where(chance(0.3, chosen), 1.0, log_uniform(*SPEEDS, chosen))
+        hops = ((frames - 1) * speed).round()
+        speed = hops / (frames - 1)
         reach = math.ceil(frames * SPEEDS[1]) + 1
         spare = (self.lengths[chosen] - frames * speed).relu()
         first = self.starts[chosen] + (spare * uniform(0, 1, chosen)).long()
@@ -92,19 +91,13 @@ class Corpus:
         at = torch.arange(frames, device=chosen.device) * speed
         nearest = first + at.round().long()
         excerpt = self.pitch_hz[first + torch.arange(reach, device=at.device)]
-        samples = torch.arange((frames - 1) * HOP, device=at.device)
-        if resampled:
-            heard, wanted = self._resample(first * HOP, speed, samples)
-        else:
-            heard, wanted = self.audio[:, first * HOP + samples].float()
+        spans = (HOP * torch.cat([first, first + hops.long()], 1)).tolist()
+        cuts = [_resampled(self.audio[:, begin:end], (frames - 1) * HOP) for begin, end in spans]
+        heard, wanted = torch.stack(cuts, 1)
         pitch_hz = sample(excerpt, at) * speed
         voiced, phones = self.voiced[nearest], self.phones[nearest]
         return Batch(heard, wanted, wanted, pitch_hz, pitch_hz, voiced, phones)
 
-    def _resample(self, first: Tensor, speed: Tensor, samples: Tensor) -> Tensor:
-        at = samples * speed.double()
-        taps = torch.arange(1 - TAPS, TAPS + 1, device=first.device)
-        away = taps - at.frac().float()[..., None]
-        band = speed.reciprocal().clamp(max=1)[..., None]
-        kernel = band * torch.sinc(band * away) * torch.cos(away * (math.pi / 2 / TAPS)) ** 2
-        return (self.audio[:, (first + at.long())[..., None] + taps] * kernel).sum(-1)
+
+def _resampled(audio: Tensor, length: int) -> Tensor:
+    return torch.fft.irfft(torch.fft.rfft(audio.float(), norm="forward"), length, norm="forward")

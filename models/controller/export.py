@@ -1,4 +1,4 @@
-"""A trained controller as the ONNX file that looper.analysis.network runs."""
+"""Trained networks as the ONNX files that looper.analysis runs."""
 
 from pathlib import Path
 
@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from looper.analysis import spectra
+from looper.analysis.dryer import GROUP
+from models.controller.dryer import Dryer
 from models.controller.network import OUTPUTS, Controller
 
 
@@ -21,13 +23,21 @@ class _Streaming(nn.Module):
         return values, prediction.peaks, prediction.context
 
 
-def export(controller: Controller, path: Path) -> None:
-    controller = controller.cpu()
+class _Drying(nn.Module):
+    def __init__(self, dryer: Dryer) -> None:
+        super().__init__()
+        self.dryer = dryer
+
+    def forward(self, heard: Tensor) -> Tensor:
+        return self.dryer(heard)[0]
+
+
+def _exported(network: nn.Module, **state: Tensor) -> onnx.ModelProto:
     program = torch.onnx.export(
-        _Streaming(controller).eval(),
-        (torch.ones(1, 200, spectra.WIDTH), *controller.silence(1)),
-        input_names=["spectra", "peaks", "context"],
-        dynamic_shapes=({1: torch.export.Dim.DYNAMIC}, None, None),
+        network.cpu().eval(),
+        (torch.ones(1, 25 * GROUP, spectra.WIDTH), *(each.cpu() for each in state.values())),
+        input_names=["spectra", *state],
+        dynamic_shapes=({1: torch.export.Dim.DYNAMIC}, *(None for _ in state)),
         # The exporter's optimiser takes the tiny floors under the logarithms for zeros.
         optimize=False,
         verbose=False,
@@ -37,5 +47,15 @@ def export(controller: Controller, path: Path) -> None:
     graph = model.graph
     for part in (graph, *graph.node, *graph.value_info, *graph.input, *graph.initializer):
         del part.metadata_props[:]  # stack traces, with this machine's paths
+    return model
+
+
+def export(controller: Controller, path: Path) -> None:
+    peaks, context = controller.silence(1)
+    model = _exported(_Streaming(controller), peaks=peaks, context=context)
     onnx.helper.set_model_props(model, {"tracks": " ".join([*OUTPUTS, "level"])})
     onnx.save(model, path)
+
+
+def export_dryer(dryer: Dryer, path: Path) -> None:
+    onnx.save(_exported(_Drying(dryer)), path)

@@ -56,6 +56,12 @@ def mel_filters(bin_hz: float, bins: int, bands: int) -> Tensor:
     return torch.tensor(filters[:, :bins].T)
 
 
+def precision(like: Tensor) -> torch.autocast:
+    """16 bits, for a network's large layers, while it is compiled for training."""
+    quick = torch.compiler.is_compiling() and not torch.onnx.is_in_onnx_export()
+    return torch.autocast(like.device.type, torch.bfloat16, enabled=quick)
+
+
 class Prediction(NamedTuple):
     tracks: Tensor  # (batch, frames, OUTPUTS), in the units of looper.tracks
     logits: Tensor  # the same before scaling: 0 is the middle of an output's range
@@ -99,19 +105,33 @@ class Ear(nn.Module):
 class Block(nn.Module):
     """Each channel looks back on its own, and then a small perceptron mixes them."""
 
-    def __init__(self, dilation: int) -> None:
+    def __init__(self, dilation: int, width: int = WIDTH) -> None:
         super().__init__()
-        self.reach = (KERNEL - 1) * dilation
-        # onnxruntime has a quick channels-last kernel for images only, so this is one of one row.
-        self.look_back = nn.Conv2d(WIDTH, WIDTH, (1, KERNEL), dilation=(1, dilation), groups=WIDTH)
+        self.dilation, self.reach = dilation, (KERNEL - 1) * dilation
+        self.look_back = nn.Conv2d(width, width, (1, KERNEL), dilation=(1, dilation), groups=width)
         self.mix = nn.Sequential(
-            nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 2 * WIDTH), nn.SiLU(), nn.Linear(2 * WIDTH, WIDTH)
+            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.SiLU(), nn.Linear(2 * width, width)
         )
 
     def forward(self, hidden: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
         history = torch.cat([context, hidden], 1)
-        seen = self.look_back(history[:, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1).squeeze(1)
-        return hidden + self.mix(seen + hidden), history[:, -self.reach :]
+        return hidden + self.mix(self._seen(history) + hidden), history[:, -self.reach :]
+
+    def around(self, hidden: Tensor) -> Tensor:
+        """The same for a whole recording, looking as far ahead as back."""
+        history = F.pad(hidden, (0, 0, self.reach // 2, self.reach // 2))
+        return hidden + self.mix(self._seen(history) + hidden)
+
+    def _seen(self, history: Tensor) -> Tensor:
+        if torch.onnx.is_in_onnx_export():
+            # onnxruntime has a quick channels-last kernel for images only, so this is one row.
+            row = history[:, None].permute(0, 3, 1, 2)
+            return self.look_back(row).permute(0, 2, 3, 1).squeeze(1)
+        # Compiled, a sum of shifts trains far faster than the convolution that it equals.
+        taps = self.look_back.weight.flatten(1).T.contiguous()
+        length = history.shape[1] - self.reach
+        shifts = (history.narrow(1, k * self.dilation, length) * taps[k] for k in range(KERNEL))
+        return sum(shifts, self.look_back.bias).to(history.dtype)
 
 
 class Controller(nn.Module):
@@ -146,11 +166,12 @@ class Controller(nn.Module):
     def forward(self, heard: Tensor, peaks: Tensor, context: Tensor) -> Prediction:
         """`heard` is (batch, frames, spectra.WIDTH)."""
         features, level, peaks = self.ear(heard, peaks)
-        hidden = self.stem(features)
-        contexts = list(context.split(self.reaches, 1))
-        for index, block in enumerate(self.blocks):
-            hidden, contexts[index] = block(hidden, contexts[index])
-        hidden = self.norm(hidden)
+        with precision(heard):
+            hidden = self.stem(features)
+            contexts = list(context.to(hidden.dtype).split(self.reaches, 1))
+            for index, block in enumerate(self.blocks):
+                hidden, contexts[index] = block(hidden, contexts[index])
+        hidden = self.norm(hidden.float())
         scores = self.head(hidden)
         logits = self._pick_buckets(scores) if self.bucketed else scores + self.rest
         values = self.low + self.span * logits.sigmoid()

@@ -42,10 +42,10 @@ def _envelopes(speech: Batch) -> Tensor:
     return (mean.relu() * spectra.MIDDLE_BINS).sqrt().float()
 
 
-def with_song(speech: Batch) -> Batch:
+def with_song(speech: Batch, share: float = SUNG_SHARE) -> Batch:
     """The batch with some excerpts sung, and some wanted at another pitch."""
     like = speech.pitch_hz
-    sung = chance(SUNG_SHARE, like)
+    sung = chance(share, like)
     vocoded = sung | chance(RETUNED_SHARE, like)
     frames = like.shape[1]
     loud = signals.hear(speech.wanted)[..., : spectra.FINE_BINS].sum(-1) > 1e-3

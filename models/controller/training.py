@@ -1,9 +1,6 @@
-"""The training loop. It can be stopped at any time, and goes on from its checkpoint."""
+"""What the controller is trained on at each step, and how much each loss counts."""
 
-import time
-from collections import defaultdict
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -11,9 +8,9 @@ from torch import Tensor, nn
 from models.controller.articulation import Articulation
 from models.controller.corpus import Corpus
 from models.controller.critic import Critic
+from models.controller.descent import Descent
 from models.controller.drills import drill
 from models.controller.losses import Spectral, source_losses
-from models.controller.muon import Muon
 from models.controller.network import Controller, Head
 from models.controller.recogniser import Recogniser
 from models.controller.rooms import in_rooms, with_air
@@ -42,7 +39,6 @@ WEIGHTS = {
     "drilled phones": 0.8,
 }
 DRILLS_PER_EXCERPT = 3
-SAVE_EVERY_S = 30.0
 
 
 @dataclass
@@ -55,7 +51,7 @@ class Settings:
     weights: dict[str, float] = field(default_factory=WEIGHTS.copy)
 
 
-class Trainer:
+class Trainer(Descent):
     def __init__(
         self, corpus: Corpus, critic: Critic, recogniser: Recogniser | None, settings: Settings
     ) -> None:
@@ -66,19 +62,16 @@ class Trainer:
         self.controller = Controller(settings.head).to(device)
         self.articulation = Articulation().to(device)
         self.twin, self.spectral = Twin().to(device), Spectral().to(device)
-        self.learners = nn.ModuleList([self.controller, self.articulation])
-        layers = [*self.controller.stem.parameters(), *self.controller.blocks.parameters()]
-        matrices = [p for p in layers if p.ndim == 2]
-        others = [p for p in self.learners.parameters() if not any(p is m for m in matrices)]
-        self.optimisers = [
-            Muon(matrices, weight_decay=0.05),
-            torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0),
-        ]
-        self.step = 0
+        super().__init__(
+            nn.ModuleList([self.controller, self.articulation]),
+            [self.controller.stem, self.controller.blocks],
+            settings.weights,
+            settings.steps,
+            settings.learning_rate,
+        )
 
-    def _gradients(self) -> dict[str, Tensor]:
-        """Leaves a fresh batch's gradients on the weights, and returns its losses."""
-        self.learners.zero_grad()
+    def losses(self) -> dict[str, Tensor]:
+        self.controller.temperature.fill_(2 * 0.15 ** (self.step / self.steps))
         count, frames = self.settings.batch, self.settings.frames
         batch = in_rooms(with_song(self.corpus.draw(count, frames)))
         heard, wanted = with_air(batch)
@@ -93,50 +86,7 @@ class Trainer:
         }
         if self.recogniser:
             losses["recogniser"] = self.recogniser.distance(sound.audio, batch.words)
-        excerpts = self.corpus.draw(DRILLS_PER_EXCERPT * count, frames, resampled=False)
+        excerpts = self.corpus.draw(DRILLS_PER_EXCERPT * count, frames)
         for name, loss in drill(self.controller, self.articulation, excerpts).items():
             losses[f"drilled {name}"] = loss
-        weighted = [self.settings.weights[name] * loss for name, loss in losses.items()]
-        torch.stack(weighted).sum().backward()
-        # A rare pose has a singular response. Its step is wasted, but must not spoil the weights.
-        for weights in self.learners.parameters():
-            assert weights.grad is not None
-            weights.grad.nan_to_num_(0.0, 0.0, 0.0)
-        losses["gradient"] = nn.utils.clip_grad_norm_(self.learners.parameters(), 1.0)
-        return {name: loss.detach() for name, loss in losses.items()}
-
-    def _descend(self) -> None:
-        progress = self.step / self.settings.steps
-        rate = min(1.0, 0.02 + progress / 0.02, 0.01 + (1 - progress) / 0.7)
-        for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = self.settings.learning_rate * rate
-            optimiser.step()
-        self.controller.temperature.fill_(2 * 0.15**progress)
-        self.step += 1
-
-    def save(self, checkpoint: Path) -> None:
-        states = [part.state_dict() for part in (*self.learners, *self.optimisers)]
-        partial = checkpoint.with_suffix(".partial")
-        torch.save({"step": self.step, "states": states}, partial)
-        partial.replace(checkpoint)
-
-    def resume(self, checkpoint: Path) -> None:
-        saved = torch.load(checkpoint, self.corpus.audio.device, weights_only=True)
-        for part, state in zip((*self.learners, *self.optimisers), saved["states"], strict=True):
-            part.load_state_dict(state)
-        self.step = saved["step"]
-        torch.manual_seed(self.step)
-
-    def run(self, checkpoint: Path) -> None:
-        if checkpoint.exists():
-            self.resume(checkpoint)
-        while self.step < self.settings.steps:
-            began, first = time.monotonic(), self.step
-            totals: dict[str, Tensor | float] = defaultdict(float)
-            while self.step < self.settings.steps and time.monotonic() - began < SAVE_EVERY_S:
-                for name, loss in self._gradients().items():
-                    totals[name] = totals[name] + loss
-                self._descend()
-            self.save(checkpoint)
-            means = (f"{name} {total / (self.step - first):.3f}" for name, total in totals.items())
-            print(f"step {self.step}:", *means, flush=True)
+        return losses

@@ -108,9 +108,12 @@ def test_a_stream_is_levelled_and_survives_broken_samples(voice):
     np.testing.assert_allclose(quiet, usual, rtol=0.01)
 
 
-def test_a_folder_with_a_controller_is_a_model(tmp_path):
+@pytest.mark.parametrize("broken", ["controller.onnx", "dryer.onnx"])
+def test_a_folder_with_a_controller_is_a_model(tmp_path, broken):
     shutil.copy(files("looper.weights") / "controller.onnx", tmp_path)
+    assert load_controller(tmp_path).identity != load_controller().identity
+    shutil.copy(files("looper.weights") / "dryer.onnx", tmp_path)
     assert load_controller(tmp_path).identity == load_controller().identity
-    (tmp_path / "controller.onnx").write_text("<html>404</html>")
-    with pytest.raises(looper.LooperError, match="damaged"):
+    (tmp_path / broken).write_text("<html>404</html>")
+    with pytest.raises(looper.LooperError, match=f"{broken} is damaged"):
         load_controller(tmp_path)

@@ -5,17 +5,21 @@ import torch
 
 import looper
 from looper.analysis import spectra
+from looper.analysis.dryer import Dryer
 from looper.analysis.network import Network
 from looper.audio import resample
 from looper.tracks import COLUMN, SAMPLE_RATE, Tracks, frame_count
 from models.controller import signals
 from models.controller.corpus import Corpus
 from models.controller.critic import Critic
-from models.controller.export import export
+from models.controller.drills import hear_both
+from models.controller.drying import DryerTrainer
+from models.controller.export import export, export_dryer
 from models.controller.labels import label_folder
 from models.controller.muon import Muon
 from models.controller.network import OUTPUTS, Controller
 from models.controller.quantise import examples, quantise
+from models.controller.rooms import in_rooms
 from models.controller.training import Settings, Trainer
 
 
@@ -88,6 +92,29 @@ def test_eight_bits_make_a_smaller_file_that_moves_the_same_way(corpus, tmp_path
     )
     assert path.stat().st_size < size / 2
     assert np.abs(got - wanted).mean() < 0.05 * wanted.std()
+
+
+def test_a_dryer_learns_to_take_a_room_out_and_is_exported_as_it_is(corpus, tmp_path):
+    learner = DryerTrainer(corpus, Controller(), steps=12)
+    heard, clean = hear_both(in_rooms(corpus.draw(8, 128), share=1))
+    with torch.no_grad():
+        before = learner.compare(heard, clean, torch.zeros(8, 128).long())["bands"]
+    learner.run(tmp_path / "dryer.pt")
+    with torch.no_grad():
+        assert learner.compare(heard, clean, torch.zeros(8, 128).long())["bands"] < 0.8 * before
+        wanted = learner.dryer(heard[:1])[0][0]
+    export_dryer(learner.dryer, path := tmp_path / "dryer.onnx")
+    np.testing.assert_allclose(Dryer(path).dried(heard[0].numpy()), wanted, rtol=1e-3)
+
+
+def test_an_excerpt_keeps_its_level_and_its_pitch_label_at_any_speed(corpus):
+    torch.manual_seed(0)
+    batch = corpus.draw(12, 129)
+    for audio, pitch_hz, voiced in zip(batch.heard, batch.pitch_hz, batch.voiced, strict=True):
+        tracks = looper.analyse(audio.numpy(), round(signals.RATE))
+        heard_hz = np.median(tracks["pitch_hz"][tracks["voicing"] > 0.5])
+        assert heard_hz == pytest.approx(pitch_hz[voiced].median().item(), rel=0.01)
+        assert audio.std().item() == pytest.approx(0.1, rel=0.3)
 
 
 @pytest.mark.parametrize("shape", [(8, 24), (24, 8)])
