@@ -69,7 +69,8 @@ class Dryer(nn.Module):
         with precision(heard):
             hidden = self.stem(steps) + self.room(torch.cat([usual, floor], -1))
             for block in self.blocks:
-                hidden = Block.around(block, hidden)
+                assert isinstance(block, Block)
+                hidden = block.around(hidden)
             hidden = self.norm(hidden)
             scores = self.head(hidden).reshape(len(heard), -1, 3 * BANDS)
 

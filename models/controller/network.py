@@ -131,6 +131,7 @@ class Block(nn.Module):
         taps = self.look_back.weight.flatten(1).T.contiguous()
         length = history.shape[1] - self.reach
         shifts = (history.narrow(1, k * self.dilation, length) * taps[k] for k in range(KERNEL))
+        assert self.look_back.bias is not None
         return sum(shifts, self.look_back.bias).to(history.dtype)
 
 
