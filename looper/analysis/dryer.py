@@ -13,6 +13,7 @@ FILE_NAME = "dryer.onnx"
 GROUP = 8  # the network takes a multiple of this many frames
 STRETCH = 768  # frames in which it takes the room to be the same
 MARGIN = 48  # frames that it hears to either side
+CUT = 2  # a take's last frames hear its end, which would pass for the end of a sound
 
 BAND_EDGES_HZ = (170, 860, 2070, 4130, 7320)
 FALL_FRAMES = 3
@@ -45,12 +46,13 @@ class Dryer:
 
     def dried(self, heard: Floats) -> Floats:
         """(frames, spectra.WIDTH), as they might have been in a dry and quiet room."""
-        dry = np.empty_like(heard)
-        edges = np.linspace(0, len(heard), 2 + len(heard) // STRETCH, dtype=int)
+        dry, whole = np.empty_like(heard), heard[:-CUT]
+        edges = np.linspace(0, len(whole), 2 + len(whole) // STRETCH, dtype=int)
         for begin, end in pairwise(edges):
             first = max(0, begin - MARGIN)
-            around = heard[first : end + MARGIN]
+            around = whole[first : end + MARGIN]
             around = np.pad(around, ((0, -len(around) % GROUP), (0, 0)), "symmetric")
             (out,) = self._session.run(None, {"spectra": around[None]})
             dry[begin:end] = out[0, begin - first : end - first]
+        dry[-CUT:] = heard[-CUT:] * (dry[-CUT - 1] / (whole[-1] + 1e-30))
         return dry

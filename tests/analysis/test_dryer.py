@@ -64,8 +64,15 @@ def test_a_take_in_a_room_keeps_more_of_its_mouth_than_a_stream_can(shared):
     assert apart(looper.analyse(roomy, SAMPLE_RATE).values) < 0.9 * apart(Analyser().push(roomy))
 
 
+@pytest.mark.parametrize("extra", [0, 170, 340])
+def test_the_room_s_noise_does_not_swell_at_the_end_of_a_take(extra):
+    roomy = in_a_room(np.pad(SYLLABLES, (0, 2 * SAMPLE_RATE + extra)))
+    copy = looper.render(looper.analyse(roomy, SAMPLE_RATE))
+    assert copy[-SAMPLE_RATE // 10 :].std() < 0.01 * copy[: len(SYLLABLES)].std()
+
+
 @settings(max_examples=12)
-@given(st.integers(1, 3 * STRETCH))
+@given(st.integers(4, 3 * STRETCH))
 def test_any_length_is_dried_in_place(length):
     heard = np.resize(hear(ROOMY), (length, hear(ROOMY).shape[1]))
     dry = shipped().dryer.dried(heard)

@@ -5,7 +5,7 @@ import torch
 
 import looper
 from looper.analysis import spectra
-from looper.analysis.dryer import Dryer
+from looper.analysis.dryer import CUT, Dryer
 from looper.analysis.network import Network
 from looper.audio import resample
 from looper.tracks import COLUMN, SAMPLE_RATE, Tracks, frame_count
@@ -104,7 +104,8 @@ def test_a_dryer_learns_to_take_a_room_out_and_is_exported_as_it_is(corpus, tmp_
         assert learner.compare(heard, clean, torch.zeros(8, 128).long())["bands"] < 0.8 * before
         wanted = learner.dryer(heard[:1])[0][0]
     export_dryer(learner.dryer, path := tmp_path / "dryer.onnx")
-    np.testing.assert_allclose(Dryer(path).dried(heard[0].numpy()), wanted, rtol=1e-3)
+    got = Dryer(path).dried(np.pad(heard[0], ((0, CUT), (0, 0))))[:-CUT]
+    np.testing.assert_allclose(got, wanted, rtol=1e-3)
 
 
 def test_an_excerpt_keeps_its_level_and_its_pitch_label_at_any_speed(corpus):
