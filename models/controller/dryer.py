@@ -8,15 +8,21 @@ from torch import Tensor, nn
 
 from looper.analysis import spectra
 from looper.analysis.dryer import GROUP
-from models.controller.network import LOWEST_BIN, Block, mel_filters, precision
+from models.controller.network import (
+    BANDS,
+    BINS,
+    FINE_BANDS,
+    LOWEST_BIN,
+    MIDDLE_BANDS,
+    QUICK_BANDS,
+    Banded,
+    Block,
+    precision,
+)
 
 WIDTH = 256
 DILATIONS = (1, 2, 4, 1, 2, 1)
 FRAMES_PER_STEP = 2
-MIDDLE_BANDS, QUICK_BANDS = 72, 32
-FINE_BANDS = spectra.FINE_BINS - LOWEST_BIN
-BANDS = FINE_BANDS + MIDDLE_BANDS + QUICK_BANDS
-BINS = [spectra.FINE_BINS, spectra.MIDDLE_BINS, spectra.QUICK_BINS, 1]
 LOG_GAINS = (-14.0, 4.0)  # of power
 SIBILANT_BIN = round(sum(spectra.SIBILANCE_HZ) / 2 / spectra.MIDDLE_BIN_HZ)
 
@@ -30,19 +36,14 @@ def _spreading(filters: Tensor) -> Tensor:
     return (shares / shares.sum(1, keepdim=True)).T.contiguous()
 
 
-class Dryer(nn.Module):
-    middle: Tensor
-    quick: Tensor
+class Dryer(Banded):
     to_middle: Tensor
     to_quick: Tensor
 
     def __init__(self) -> None:
         super().__init__()
-        middle = mel_filters(spectra.MIDDLE_BIN_HZ, spectra.MIDDLE_BINS, MIDDLE_BANDS)
-        quick = mel_filters(spectra.QUICK_BIN_HZ, spectra.QUICK_BINS, QUICK_BANDS)
-        for name, filters in ("middle", middle), ("quick", quick):
-            self.register_buffer(name, filters)
-            self.register_buffer(f"to_{name}", _spreading(filters))
+        self.register_buffer("to_middle", _spreading(self.middle))
+        self.register_buffer("to_quick", _spreading(self.quick))
         self.stem = nn.Linear(FRAMES_PER_STEP * BANDS, WIDTH)
         self.room = nn.Sequential(nn.Linear(2 * BANDS, WIDTH), nn.SiLU(), nn.Linear(WIDTH, WIDTH))
         self.blocks = nn.ModuleList(Block(dilation, WIDTH) for dilation in DILATIONS)
@@ -51,16 +52,12 @@ class Dryer(nn.Module):
         nn.init.normal_(self.head.weight, std=0.0005)
         nn.init.zeros_(self.head.bias)
 
-    def bands(self, heard: Tensor) -> Tensor:
-        fine, middle, quick, _ = heard.split(BINS, -1)
-        return torch.cat([fine[..., LOWEST_BIN:], middle @ self.middle, quick @ self.quick], -1)
-
     def forward(self, heard: Tensor) -> tuple[Tensor, Tensor]:
         """The dry spectra, and the last layer. The frames are a multiple of GROUP in number."""
         fine, middle, quick, air = heard.split(BINS, -1)
         power = middle[..., 2:].sum(-1, keepdim=True) + 1e-16
         share = power / power.sum(1, keepdim=True)
-        bands = self.bands(heard) / (share * power).sum(1, keepdim=True) + 1e-8
+        bands = self.bands(fine, middle, quick) / (share * power).sum(1, keepdim=True) + 1e-8
         levels = bands.log() / 3 + 3
         usual = levels.mean(1, keepdim=True)
         floor = bands.unflatten(1, (-1, GROUP)).mean(2).amin(1, keepdim=True).log() / 3 + 3

@@ -8,7 +8,7 @@ from models.controller.corpus import LEVEL, Batch, Corpus
 from models.controller.descent import Descent
 from models.controller.drills import audible, differences, hear_both
 from models.controller.dryer import FRAMES_PER_STEP, WIDTH, Dryer
-from models.controller.network import Controller
+from models.controller.network import BINS, Controller
 from models.controller.phones import PHONES
 from models.controller.rooms import in_rooms
 from models.controller.singing import with_song
@@ -51,7 +51,8 @@ class DryerTrainer(Descent):
             wanted = self.controller(clean, *silence)
         dry, hidden = self.dryer(heard)
         prediction = self.controller(dry, *silence)
-        ours, theirs = ((self.dryer.bands(each) + FLOOR).log() for each in (dry, clean))
+        bands = (self.dryer.bands(*each.split(BINS, -1)[:3]) for each in (dry, clean))
+        ours, theirs = ((each + FLOOR).log() for each in bands)
         peaks = (ours / 4).exp() - (theirs / 4).exp()
         scores = self.recognise(hidden).reshape(-1, len(PHONES))
         surprise = F.cross_entropy(scores, phones.flatten(), reduction="none")

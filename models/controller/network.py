@@ -44,6 +44,9 @@ DILATIONS = (1, 2, 4, 1, 8, 2)
 PEAK_FRAMES = 96  # levels are judged against the loudest of this many frames
 FLOOR = 1e-8  # power this far below that peak counts as silence
 LOWEST_BIN = 3
+BINS = [spectra.FINE_BINS, spectra.MIDDLE_BINS, spectra.QUICK_BINS, 1]
+FINE_BANDS, MIDDLE_BANDS, QUICK_BANDS = spectra.FINE_BINS - LOWEST_BIN, 72, 32
+BANDS = FINE_BANDS + MIDDLE_BANDS + QUICK_BANDS
 AIR_RANGE = (-6.0, 3.0)  # log of the air's power over the sibilance's; the low end means none
 BUCKETS = 32
 
@@ -71,27 +74,35 @@ class Prediction(NamedTuple):
     context: Tensor
 
 
-class Ear(nn.Module):
-    """Spectra to features that do not depend on the recording's gain."""
+class Banded(nn.Module):
+    """A network that hears the spectra in BANDS bands."""
 
     middle: Tensor
     quick: Tensor
-    width = spectra.FINE_BINS - LOWEST_BIN + 72 + 32 + 2
 
     def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("middle", mel_filters(spectra.MIDDLE_BIN_HZ, spectra.MIDDLE_BINS, 72))
-        self.register_buffer("quick", mel_filters(spectra.QUICK_BIN_HZ, spectra.QUICK_BINS, 32))
+        middle = mel_filters(spectra.MIDDLE_BIN_HZ, spectra.MIDDLE_BINS, MIDDLE_BANDS)
+        quick = mel_filters(spectra.QUICK_BIN_HZ, spectra.QUICK_BINS, QUICK_BANDS)
+        self.register_buffer("middle", middle)
+        self.register_buffer("quick", quick)
+
+    def bands(self, fine: Tensor, middle: Tensor, quick: Tensor) -> Tensor:
+        return torch.cat([fine[..., LOWEST_BIN:], middle @ self.middle, quick @ self.quick], -1)
+
+
+class Ear(Banded):
+    """Spectra to features that do not depend on the recording's gain."""
+
+    width = BANDS + 2
 
     def forward(self, heard: Tensor, peaks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        fine, middle, quick, air = heard.split(
-            [spectra.FINE_BINS, spectra.MIDDLE_BINS, spectra.QUICK_BINS, 1], -1
-        )
+        fine, middle, quick, air = heard.split(BINS, -1)
         power = middle[..., 2:].sum(-1, keepdim=True) + 1e-16
         peaks = torch.cat([peaks, power], 1)
         peak = F.max_pool2d(peaks[:, None], (PEAK_FRAMES, 1), 1)[:, 0]
         floor = FLOOR * peak
-        bands = torch.cat([fine[..., LOWEST_BIN:], middle @ self.middle, quick @ self.quick], -1)
+        bands = self.bands(fine, middle, quick)
         loudness = power + 100 * floor
         sibilance = middle[..., spectra.middle_bins(spectra.SIBILANCE_HZ)].mean(-1, keepdim=True)
         features = [
