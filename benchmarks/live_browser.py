@@ -52,7 +52,7 @@ def performance(singer: OnAir, minutes: float) -> Iterator[Figure]:
     yield Figure("microphone to output in Chromium, median", float(np.median(lags)), "ms")
     yield Figure(f"microphone to output, worst {SPELL_S} s", max(lags), "ms", at_most=60)
     yield Figure(f"dropouts in {minutes:g} minutes", dropouts(heard.samples[0]), at_most=0)
-    yield Figure("blocks that came late, and were held across", late)
+    yield Figure("blocks that came late", late)
     yield Figure("dropouts of the fake microphone itself", dropouts(heard.samples[1]))
     singer.switch.click()
 
