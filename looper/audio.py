@@ -101,7 +101,7 @@ def _decode(file: BinaryIO, min_duration_s: float) -> Floats:
     try:
         # Searching a WAV's samples for a hidden codec would take longer than decoding them.
         options = {"format_whitelist": _CONTAINERS, "max_probe_packets": "4"}
-        with av.open(_Nameless(file), "r", options=options, metadata_errors="replace") as container:
+        with av.open(_Nameless(file), "r", options=options) as container:
             blocks = list(_blocks(container))
             n_samples = _stated_length(container)
     except av.FFmpegError as error:
@@ -123,7 +123,7 @@ class _Nameless:
         self.read, self.seek, self.tell = file.read, file.seek, file.tell
 
 
-def _blocks(container: "InputContainer") -> Iterator[Floats]:
+def _blocks(container: InputContainer) -> Iterator[Floats]:
     """Blocks in the shape (n, ch) at SAMPLE_RATE, stopping as soon as a limit is passed."""
     import av
 
@@ -158,7 +158,7 @@ def _blocks(container: "InputContainer") -> Iterator[Floats]:
         yield resampler.resample_chunk(np.empty((0, n_channels), np.float32), last=True)
 
 
-def _stated_length(container: "InputContainer") -> int | None:
+def _stated_length(container: InputContainer) -> int | None:
     """AAC pads its last packet, and only an MP4's header says where the sound ends."""
     stream = container.streams.audio[0]
     if "mp4" in container.format.name and stream.frames and stream.duration and stream.time_base:
@@ -166,7 +166,7 @@ def _stated_length(container: "InputContainer") -> int | None:
     return None
 
 
-def _frames(container: "InputContainer") -> Iterator:
+def _frames(container: InputContainer) -> Iterator:
     """The decoded frames, then None. Files that were cut off or joined have a broken packet."""
     import av
 

@@ -4,13 +4,10 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
 from looper.errors import LooperError
-
-T = TypeVar("T")
 
 FILE = click.Path(path_type=Path, readable=False)
 
@@ -21,7 +18,7 @@ def describe(error: Exception) -> str:
     return str(error)
 
 
-def for_each(items: Sequence[T], work: Callable[[T], None]) -> None:
+def for_each[T](items: Sequence[T], work: Callable[[T], None]) -> None:
     """One that fails is reported, and does not keep the others from being done."""
     failed = False
     for item in items:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @model_option
 @pass_loops
 def import_(
-    loops: "Loops",
+    loops: Loops,
     files: tuple[Path, ...],
     name: str | None,
     cycles: float | None,
@@ -67,7 +67,7 @@ def import_(
 @click.argument("names", nargs=-1)
 @model_option
 @pass_loops
-def reanalyse(loops: "Loops", names: tuple[str, ...], model: str | None) -> None:
+def reanalyse(loops: Loops, names: tuple[str, ...], model: str | None) -> None:
     """Analyse loops again from their recordings. With no names, all of them."""
     from looper.analysis.controllers import load_controller
     from looper.room.recording import analyse_again

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.command("list")
 @click.option("--deleted", is_flag=True, help="List the deleted ones, which undo brings back.")
 @pass_loops
-def list_(loops: "Loops", deleted: bool) -> None:
+def list_(loops: Loops, deleted: bool) -> None:
     """List a room's loops."""
     if deleted:
         for name in sorted(loops.all().keys() - loops.names()):
@@ -51,7 +51,7 @@ def list_(loops: "Loops", deleted: bool) -> None:
 @pass_loops
 @render_options
 def export(
-    loops: "Loops",
+    loops: Loops,
     names: tuple[str, ...],
     output: str,
     tracks: bool,
@@ -91,7 +91,7 @@ def export(
 @click.argument("names", nargs=-1, required=True)
 @click.option("--forever", is_flag=True, help="Erase its takes and recordings, with no undo.")
 @pass_loops
-def rm(loops: "Loops", names: tuple[str, ...], forever: bool) -> None:
+def rm(loops: Loops, names: tuple[str, ...], forever: bool) -> None:
     """Delete loops. Undo brings them back."""
 
     def one(name: str) -> None:
@@ -108,7 +108,7 @@ def rm(loops: "Loops", names: tuple[str, ...], forever: bool) -> None:
 @click.command()
 @click.argument("name", required=False)
 @pass_loops
-def undo(loops: "Loops", name: str | None) -> None:
+def undo(loops: Loops, name: str | None) -> None:
     """Take back a loop's last change. With no name, the room's last."""
     undoable = [loop for loop in loops.all().values() if loop.undo]
     if name is None and not undoable:
@@ -121,7 +121,7 @@ def undo(loops: "Loops", name: str | None) -> None:
 @click.command()
 @click.argument("name")
 @pass_loops
-def redo(loops: "Loops", name: str) -> None:
+def redo(loops: Loops, name: str) -> None:
     """Make a change again that was undone."""
     loops.edit(name, "redo")
     _say_state(loops, name, "redone")
@@ -131,11 +131,11 @@ def redo(loops: "Loops", name: str) -> None:
 @click.argument("name")
 @click.argument("to")
 @pass_loops
-def rename(loops: "Loops", name: str, to: str) -> None:
+def rename(loops: Loops, name: str, to: str) -> None:
     """Give a loop another name."""
     loops.rename(name, to)
 
 
-def _say_state(loops: "Loops", name: str, done: str) -> None:
+def _say_state(loops: Loops, name: str, done: str) -> None:
     is_empty = loops.get(name).arrangement is None
     click.echo(f"{name}: {done}{', and now it is empty' * is_empty}")

@@ -47,7 +47,7 @@ voice_option = click.option(
 
 
 @contextmanager
-def open_loops(data: Path, room: str) -> Iterator["Loops"]:
+def open_loops(data: Path, room: str) -> Iterator[Loops]:
     from looper.room.loops import Loops
 
     with Store(data) as store:

@@ -75,7 +75,7 @@ def say(
 
 
 def _store(
-    loops: "Loops", text: str, name: str | None, cycles: float | None, voice: str, model: str | None
+    loops: Loops, text: str, name: str | None, cycles: float | None, voice: str, model: str | None
 ) -> None:
     from looper.analysis.controllers import load_controller
     from looper.room.saying import already_said, place_for, said_take

@@ -76,5 +76,5 @@ def _parse_step(word: Pitch | None) -> tuple[tuple[float, ...], float]:
 def _number(text: Pitch) -> float:
     try:
         return float(text)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return math.nan

@@ -79,7 +79,7 @@ def _curves(given: Mapping[str, ArrayLike | None]) -> dict[str, np.ndarray]:
             continue
         try:
             curves[name] = np.array(value, np.float64, ndmin=1)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             curves[name] = np.empty(0)
         if curves[name].ndim != 1 or not curves[name].size:
             raise LooperError(f"{name} has to be a number or a list of numbers")

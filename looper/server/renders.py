@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from cachetools import LRUCache
@@ -19,8 +19,6 @@ from looper.synth.shape import diameters
 from looper.tracks import Tracks
 
 CACHE_BYTES = 48 * 2**20
-
-Result = TypeVar("Result", Sound, Description)
 
 
 class Renders:
@@ -40,7 +38,7 @@ class Renders:
         found = await self._once((venue.entry.id, ask.take), venue, peer, lambda: describe(tracks))
         return msgspec.structs.replace(found, id=ask.id)
 
-    async def _once(
+    async def _once[Result: (Sound, Description)](
         self, key: Hashable, venue: Venue, peer: Peer, work: Callable[[], Result]
     ) -> Result:
         """The room that has used the least time lately goes first, and in it such a peer."""
@@ -54,7 +52,7 @@ class Renders:
                         await asyncio.wait([task])
         return self._done.get(key) or await asyncio.shield(self._running[key])
 
-    async def _run(
+    async def _run[Result: (Sound, Description)](
         self, key: Hashable, venue: Venue, peer: Peer, work: Callable[[], Result]
     ) -> Result:
         started = time.perf_counter()

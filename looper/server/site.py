@@ -56,7 +56,7 @@ class Site:
             return False
         return origin == _origin(url) and (origin in self._origins or url.host in LOOPBACK_NAMES)
 
-    def is_local(self, request: "Request") -> bool:
+    def is_local(self, request: Request) -> bool:
         return not self._is_proxied and ip_address(request.remote or "0.0.0.0").is_loopback
 
 

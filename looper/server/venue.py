@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
 
 from cachetools import LRUCache, TTLCache
 
@@ -18,7 +17,6 @@ from looper.tracks import Tracks
 
 NEW_TAKES_BYTES = 32 * 2**20
 
-T = TypeVar("T")
 TracksCache = LRUCache[tuple[int, str], Tracks]
 
 
@@ -44,7 +42,7 @@ class Venue:
         self._changing = asyncio.Lock()
         self._told: dict[type, bytes] = {}
 
-    async def change(
+    async def change[T](
         self,
         write: Callable[[], T],
         then: Callable[[T], Mapping[str, float] | None] = lambda _: None,

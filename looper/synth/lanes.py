@@ -91,7 +91,7 @@ def _define_arithmetic(operation: Callable[[Any, Any], Any], instruction: str) -
     @lower_builtin(operation, types.Number, _LanesType)
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         sides = (_vectors(context, builder, *arg) for arg in zip(args, signature.args, strict=True))
-        return _join(builder, list(map(getattr(builder, instruction), *sides)))
+        return _join(builder, list(map(getattr(builder, instruction), *sides, strict=True)))
 
 
 _define_arithmetic(operator.add, "fadd")

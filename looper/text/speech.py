@@ -33,7 +33,7 @@ _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]+")
 
 Progress = Callable[[float], None]
 
-_loaded: dict[str, "PiperVoice"] = {}
+_loaded: dict[str, PiperVoice] = {}
 _loading = threading.Lock()
 
 
@@ -81,7 +81,7 @@ def vowel_times(phonemes: Sequence[tuple[str, float]]) -> tuple[float, ...]:
     return tuple(float(starts_s[nucleus.start()]) - _EARLY_S for nucleus in nuclei)
 
 
-def _load(voice: str, downloading: Progress | None) -> "PiperVoice":
+def _load(voice: str, downloading: Progress | None) -> PiperVoice:
     try:
         import onnx
         from piper_tts import PiperConfig, PiperVoice

@@ -57,7 +57,7 @@ class Spectral(nn.Module):
         return Views(fine[..., LOWEST_BIN:], middle @ self.middle, quick @ self.quick, total)
 
     def forward(self, ours: Views, theirs: Views) -> dict[str, Tensor]:
-        fine, middle, quick, level = map(_log_ratio, ours, theirs)
+        fine, middle, quick, level = map(_log_ratio, ours, theirs, strict=True)
         # Microphones differ, and a mouth should not contort to imitate one.
         colouring = middle.mean(1, keepdim=True) @ self.colours.T @ self.colours
         peaks = (ours.middle + FLOOR) ** 0.25 - (theirs.middle + FLOOR) ** 0.25

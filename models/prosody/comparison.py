@@ -30,7 +30,7 @@ class Scores(NamedTuple):
     word_timing_error_ms: float  # mean distance of each word's start, the first word's aside
     word_length_error_ms: float  # mean error in the time from one word's start to the next
 
-    def beats(self, other: "Scores") -> bool:
+    def beats(self, other: Scores) -> bool:
         return bool(np.all(np.subtract(self, other) * [-1, 1, 1, -1, -1] > 0))
 
 

@@ -70,7 +70,7 @@ class Capture:
     def mono(self) -> Floats:
         return self.samples.mean(axis=0)
 
-    def between(self, from_s: float, to_s: float) -> "Capture":
+    def between(self, from_s: float, to_s: float) -> Capture:
         first, last = (max(0, round((s - self.start_s) * self.sample_rate)) for s in (from_s, to_s))
         start_s = self.start_s + first / self.sample_rate
         return Capture(self.samples[:, first:last], self.sample_rate, start_s, self.wall_offsets)
@@ -101,7 +101,7 @@ class Tab:
         self._blocks: list[tuple[int, float, Floats]] = []
 
     @classmethod
-    def hosting(cls, browser: Browser, origin: str, host: str = "repl") -> "Tab":
+    def hosting(cls, browser: Browser, origin: str, host: str = "repl") -> Tab:
         """One of HOSTS, ready to run code."""
         tab = cls(browser, f"{origin}/{HOSTS[host]}")
         tab.frame.wait_for_function("globalThis.host", timeout=60_000)
