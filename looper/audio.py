@@ -129,15 +129,15 @@ def _blocks(container: InputContainer) -> Iterator[Floats]:
 
     if not container.streams.audio:
         raise LooperError("the file has no sound in it")
-    stream = container.streams.audio[0]
-    if stream.codec_context is None:
+    codec = container.streams.audio[0].cctx
+    if codec is None:
         raise LooperError("the file's sound is in a format that cannot be read")
     if container.duration and container.format.name not in _LENGTH_IS_GUESSED:
         _check_not_too_long(container.duration / av.time_base - 1)
-    rate, n_channels = stream.rate, stream.channels
+    rate, n_channels = codec.rate, codec.channels
     _check_rate(rate)
     _check_channels(n_channels)
-    to_float = av.AudioResampler("flt", stream.layout, rate, frame_size=1 << 14)
+    to_float = av.AudioResampler("flt", codec.layout, rate, frame_size=1 << 14)
     resampler = soxr.ResampleStream(rate, SAMPLE_RATE, n_channels)
     n_samples = 0
     for frame in _frames(container):

@@ -30,7 +30,9 @@ def encoded(samples, rate, container, codec, piped=False):
     layout = ("mono", "stereo")[len(samples) - 1]
     file = Pipe() if piped else io.BytesIO()
     with av.open(file, "w", format=container) as output:
-        stream = output.add_stream(codec, rate, layout=layout, bit_rate=192_000)
+        # In stereo, PyAV's MP3 encoder fails on a file of more than 21 kB.
+        bit_rate = 128_000 if codec == "libmp3lame" else 192_000
+        stream = output.add_stream(codec, rate, layout=layout, bit_rate=bit_rate)
         frame = av.AudioFrame.from_ndarray(samples, "fltp", layout)
         frame.rate, frame.pts = rate, 0
         output.mux([*stream.encode(frame), *stream.encode(None)])
