@@ -68,7 +68,7 @@ def test_a_checkpoint_that_holds_objects_is_refused(copy):
         ("config.json", lambda data: data.replace(b'layers": 3', b'layers": 2'), "does not fit"),
         ("config.json", lambda data: data.replace(b"target_rms", b"rms"), "target_rms"),
         ("checkpoints/last.pt", lambda data: data[:2000], "not a Samuel checkpoint"),
-        ("checkpoints/last.pt", lambda data: b"", "not a Samuel checkpoint"),
+        ("checkpoints/last.pt", lambda data: b"", "last.pt is damaged"),
     ],
 )
 def test_damage_is_named(copy, name, damage, cause):
