@@ -28,7 +28,8 @@ class PublishedController:
             raise LooperError(f"there is no model {spec!r}: give a folder or hf:OWNER/NAME")
         if not all(map(find_spec, ("torch", "librosa", "huggingface_hub"))):
             raise LooperError(
-                "a published checkpoint needs the torch extra: pip install 'samuel-looper[torch]'"
+                "a published checkpoint needs the torch extra: "
+                'run `pip install ".[torch]"` in the folder that the looper was installed from'
             )
         from looper.analysis.published_network import PublishedNetwork
 
