@@ -92,8 +92,8 @@ def _ramped(blocks: Floats, gains: Floats) -> Floats:
     """Each block under a gain that moves to the next of `gains`. A steep fall is made at once."""
     start = np.minimum(gains[:-1], 2 * gains[1:])
     ramps = start[:, None] + (gains[1:] - start)[:, None] * _RAMP
-    return blocks * ramps.astype(np.float32)
+    return np.multiply(blocks, ramps, dtype=np.float32)
 
 
 def _power(blocks: Floats) -> Floats:
-    return np.mean(np.square(blocks), axis=1)
+    return np.mean(np.square(blocks), axis=1).astype(np.float32)
