@@ -11,6 +11,8 @@ from looper.tracks import FRAME_RATE, Tracks
 
 _PHRASE_FRAMES = round(0.4 * FRAME_RATE)  # dynamics slower than this are replaced; syllables stay
 _MOST_GAIN = 3.0
+_SILENCE = 0.01  # of the loud sounds' level. A pitch can be heard in the faintest hum.
+_CONSONANT_FRAMES = round(0.3 * FRAME_RATE)  # that a line may start or end with, unvoiced
 
 
 @lru_cache(maxsize=32)
@@ -19,11 +21,14 @@ def intone(tracks: Tracks, intonation: Intonation) -> tuple[Numbers, Numbers]:
     # The predictor brings onnxruntime, which most rendering can do without.
     from looper.text.prosody import FRAME_S, MAX_DURATION_S, predict_prosody
 
-    voiced = tracks["voicing"] > 0.5
+    sounding = tracks["level"] >= _SILENCE * np.percentile(tracks["level"], 99)
+    voiced = (tracks["voicing"] > 0.5) & sounding
     if not voiced.any():
         voiced = np.ones_like(voiced)
     frames = np.arange(len(tracks))
     first, last = frames[voiced][[0, -1]]
+    near = (first - _CONSONANT_FRAMES <= frames) & (frames <= last + _CONSONANT_FRAMES)
+    first, last = frames[near & sounding][[0, -1]]
     prosody = predict_prosody(
         intonation.text,
         seed=intonation.seed,

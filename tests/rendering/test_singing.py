@@ -4,6 +4,7 @@ import pytest
 import looper
 from looper.analysis.syllables import find_syllables
 from looper.rendering.cycle import render_cycle
+from looper.rendering.intonation import intone
 from looper.rendering.pitch import to_midi
 from looper.rendering.request import CycleRequest, Intonation, Note, TakeRef
 from looper.text.prosody import predict_prosody
@@ -90,6 +91,14 @@ def test_rhythm_is_borrowed_from_another_take():
     assert vowels == pytest.approx(2 * stretches(drums["pulse"]), abs=0.04)
     middles = np.round(vowels.mean(axis=1) * FRAME_RATE).astype(int)
     assert played.tracks["tongue"][middles].tolist() == [*TONGUES, TONGUES[0]]
+
+
+def test_a_sentence_spans_the_hiss_around_a_voice_and_not_a_hum_in_the_silence():
+    hissed, voiced, hummed = abs(TIME - 1.2) < 0.6, abs(TIME - 1.2) < 0.4, TIME < 0.05
+    take = vowel(voicing=voiced | hummed, level=0.1 * voiced + 0.02 * hissed + 1e-4 * hummed)
+    pitch, _ = intone(take, Intonation("Is it so?"))
+    moving_s = TIME[np.flatnonzero(np.diff(pitch))]
+    assert moving_s[[0, -1]] == pytest.approx([0.6, 1.8], abs=0.03)
 
 
 def test_a_sentence_lends_its_intonation_and_dynamics_in_the_takes_register():
