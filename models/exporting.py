@@ -12,3 +12,15 @@ def without_traces(program: torch.onnx.ONNXProgram | None) -> onnx.ModelProto:
     for part in (graph, *graph.node, *graph.value_info, *graph.input, *graph.initializer):
         del part.metadata_props[:]
     return model
+
+
+def halved(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The model with its matrices stored in 16 bits. It still computes in 32."""
+    for weights in model.graph.initializer:
+        if weights.data_type == onnx.TensorProto.FLOAT and len(weights.dims) == 2:
+            stored = f"{weights.name}.stored"
+            cast = onnx.helper.make_node("Cast", [stored], [weights.name], to=weights.data_type)
+            model.graph.node.insert(0, cast)
+            halves = onnx.numpy_helper.to_array(weights).astype("float16")
+            weights.CopyFrom(onnx.numpy_helper.from_array(halves, stored))
+    return model

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,12 @@ from numpy.typing import NDArray
 from looper.analysis.sessions import WEIGHTS, open_session
 from looper.errors import LooperError
 from looper.text import DEFAULT_REGISTER_HZ, READERS
-from looper.text.pace import fitted
+from looper.text.pace import fitted, slackened
+from looper.text.sounds import sounds_of
 from looper.text.spelling import WORD, encode, spell
 from looper.tracks import RANGES
 
+PREDICTOR_FILE, UNDERSTUDY_FILE = "prosody.onnx", "understudy.onnx"
 FRAME_S = 0.1
 MAX_SEED = 2**32 - 1
 MAX_TEMPERATURE = 2.0
@@ -24,8 +27,16 @@ MAX_DURATION_S = 600.0
 # The network speaks in z-scores. These give them a typical speaker's scale.
 SEMITONES_PER_UNIT = 3.0
 RMS_MEAN, RMS_PER_UNIT = 0.08, 0.055
+UNDERSTUDY_SHARE = 0.6  # in the length of a word
 
 Doubles = NDArray[np.float64]
+
+
+class Model(NamedTuple):
+    """The predictor reads letters. The understudy reads sounds, and only times the words."""
+
+    predictor: onnxruntime.InferenceSession
+    understudy: onnxruntime.InferenceSession
 
 
 class Word(NamedTuple):
@@ -78,7 +89,7 @@ def predict_prosody(
     if reader not in READERS:
         raise LooperError(f"the reader must be {' or '.join(READERS)}, not {reader!r}")
     manner = Manner(reader, duration_s, temperature, seed or 0)
-    (pitch, rms, voicing), words = read(_shipped(), spell(text), manner)
+    (pitch, rms, voicing), words = read(open_model(WEIGHTS), spell(text), manner)
     return Prosody(
         f0_hz=register_hz * 2 ** (pitch * SEMITONES_PER_UNIT / 12),
         rms=np.maximum(0.0, RMS_MEAN + RMS_PER_UNIT * rms),
@@ -87,22 +98,31 @@ def predict_prosody(
     )
 
 
-def read(
-    network: onnxruntime.InferenceSession, lines: list[str], manner: Manner
-) -> tuple[Doubles, list[Word]]:
+def read(model: Model, lines: list[str], manner: Manner) -> tuple[Doubles, list[Word]]:
     """Spelled lines' pitch, RMS and voicing logit, shaped (3, frames), and their words' starts."""
     rng = np.random.default_rng(manner.seed)
-    outputs, carries = zip(*(_run(network, line, manner.reader) for line in lines), strict=True)
+    reader = [READERS.index(manner.reader)]
+    readings = (_run(model.predictor, **encode(line)._asdict(), reader=reader) for line in lines)
+    outputs, carries = zip(*readings, strict=True)
     lengths_s, give, length_spread, *contours = np.hstack(outputs).squeeze(0).T.astype(np.float64)
     words = list(WORD.finditer("".join(lines)))
-    noise = np.repeat(rng.standard_normal(len(words)), [len(word[0]) for word in words])
-    lengths_s *= np.exp(manner.temperature * length_spread * noise)
+    word_of = np.repeat(np.arange(len(words)), [len(word[0]) for word in words])
+    piper_s, person_s, _, slack = _understudied(model, lines)
+    words_s = np.bincount(word_of, lengths_s)
+    theirs_s = piper_s if manner.reader == "piper" else person_s
+    agreed_s = words_s + UNDERSTUDY_SHARE * (theirs_s - words_s)
+    noise = rng.standard_normal(len(words))[word_of]
+    lengths_s *= (agreed_s / words_s)[word_of] * np.exp(manner.temperature * length_spread * noise)
     # The mark that ends a sentence stands for the pause before the next.
     pauses = np.cumsum([len(line) for line in lines])[:-1] - 1
     lengths_s[pauses], give[pauses] = SENTENCE_PAUSE_S, 0.0
     own_frames = max(1, round(lengths_s.sum() / FRAME_S))
     n_frames = round(manner.duration_s / FRAME_S) if manner.duration_s else own_frames
-    lengths_s = fitted(lengths_s, give, n_frames * FRAME_S)
+    total_s = manner.duration_s or n_frames * FRAME_S
+    if manner.reader == "piper":
+        shares, words_s = np.exp(slack - slack.max(0)), np.bincount(word_of, lengths_s)
+        lengths_s *= (slackened(words_s, shares / shares.sum(0), total_s) / words_s)[word_of]
+    lengths_s = fitted(lengths_s, give, total_s) * n_frames * FRAME_S / total_s
     starts_s = lengths_s.cumsum() - lengths_s
     centres_s = starts_s + lengths_s / 2
     centres_s[pauses] = starts_s[pauses]
@@ -120,8 +140,18 @@ def resampled(contour: Doubles, n_frames: int) -> Doubles:
     return np.interp(now, before, contour)
 
 
-def _run(network: onnxruntime.InferenceSession, line: str, reader: str) -> list[Doubles]:
-    inputs = {**encode(line)._asdict(), "reader": [READERS.index(reader)]}
+@cache
+def open_model(folder: Path) -> Model:
+    return Model(*(open_session(folder / name)[0] for name in (PREDICTOR_FILE, UNDERSTUDY_FILE)))
+
+
+def _understudied(model: Model, lines: list[str]) -> list[Doubles]:
+    """The understudy's outputs, each with a row for every word of the `lines`."""
+    opinions = (_run(model.understudy, **encode(line, sounds_of)._asdict()) for line in lines)
+    return [np.hstack(each)[0].astype(np.float64) for each in zip(*opinions, strict=True)]
+
+
+def _run(network: onnxruntime.InferenceSession, **inputs: list[int]) -> list[Doubles]:
     return list(network.run(None, {name: np.array([row]) for name, row in inputs.items()}))
 
 
@@ -136,8 +166,3 @@ def _wander(rng: np.random.Generator, carry: Doubles, n_frames: int) -> Doubles:
 def _check_range(name: str, value: float, low: float, high: float) -> None:
     if not low <= value <= high:
         raise LooperError(f"the {name} must be from {low:.10g} to {high:.10g}, not {value}")
-
-
-@cache
-def _shipped() -> onnxruntime.InferenceSession:
-    return open_session(WEIGHTS / "prosody.onnx")[0]

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -41,11 +42,16 @@ def spell(text: str) -> list[str]:
     return re.split(r"(?<=[.?!]) ", marked if marked[-1] in ",.?!" else f"{marked}.")
 
 
-def encode(line: str) -> Encoded:
+def letters_of(part: str) -> list[int]:
+    return [SYMBOLS.index(symbol) for symbol in part]
+
+
+def encode(line: str, symbols_of: Callable[[str], list[int]] = letters_of) -> Encoded:
     parts = [part for word in WORD.findall(line) for part in word]
+    symbols = [symbols_of(part) for part in parts]
     return Encoded(
-        [SYMBOLS.index(symbol) for symbol in line],
-        [index for index, part in enumerate(parts) for _ in part],
+        [symbol for each in symbols for symbol in each],
+        [index for index, each in enumerate(symbols) for _ in each],
         [1 + zlib.crc32(word.encode()) % (WORD_PLACES - 1) for word in parts[::2]],
     )
 

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from looper.errors import LooperError
+from looper.text.prosody import PREDICTOR_FILE, UNDERSTUDY_FILE
 from models.prosody.baseline import Baseline
 from models.prosody.batches import BATCH, endless
 from models.prosody.comparison import BASELINE_FILE, DEFAULT_RUN, SHIPPED, Scores, compare
@@ -18,6 +19,7 @@ from models.prosody.fit import fit
 from models.prosody.lines import Timing
 from models.prosody.network import Predictor
 from models.prosody.rhythm import DRILLING, LISTENING, Rhythm
+from models.prosody.schooling import train_understudy
 from models.prosody.timer import Timer
 
 N_TIMERS = 2  # Each learns some accidents of the data by heart, and not the same ones.
@@ -73,18 +75,22 @@ def main(
         corpus, timings = load_corpus(voices, run, synthetic), load_drills(voices, run, drills)
     except LooperError as error:
         raise click.ClickException(str(error)) from error
-    trained, baseline = run / SHIPPED.name, run / BASELINE_FILE
+    baseline = run / BASELINE_FILE
     timers = [train_timer(corpus, timings, seed, run, bfloat16) for seed in range(N_TIMERS)]
-    train_contours(corpus, timers, epochs, trained)
+    train_contours(corpus, timers, epochs, run / PREDICTOR_FILE)
+    train_understudy(corpus.train, timings, run).export(run / UNDERSTUDY_FILE)
     train_baseline(corpus, timings, epochs, baseline)
 
-    scores = compare(trained, baseline, corpus.held_out)
+    scores = compare(run, baseline, corpus.held_out)
     click.echo(f"{len(corpus.held_out)} held-out lines".ljust(24) + _row(scores._fields, ""))
     for name, *row in zip(Scores._fields, *scores, strict=True):
         click.echo(name.ljust(24) + _row(row, ".3f"))
     if ship and not scores.ours.beats(scores.baseline):
-        raise click.ClickException(f"{trained} does not beat the baseline, and was not shipped.")
-    click.echo(f"Wrote {shutil.copy(trained, SHIPPED) if ship else trained}")
+        raise click.ClickException(
+            f"The model in {run} loses to the baseline, and was not shipped."
+        )
+    for trained in run / PREDICTOR_FILE, run / UNDERSTUDY_FILE:
+        click.echo(f"Wrote {shutil.copy(trained, SHIPPED) if ship else trained}")
 
 
 def _row(cells: Iterable[object], form: str) -> str:

@@ -1,6 +1,6 @@
 """Examples as padded tensors. Padding is 0 throughout."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,8 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from looper.text import READERS
-from looper.text.spelling import encode
+from looper.text.sounds import sounds_of
+from looper.text.spelling import encode, letters_of
 from models.prosody.corpus import Example
 from models.prosody.lines import Timing
 
@@ -30,6 +31,20 @@ class Timed(NamedTuple):
     text: Text
     parts_s: Tensor  # (lines, parts)
     is_part: Tensor
+
+
+class Sounds(NamedTuple):
+    """As in `Text`, but the symbols are those of the words' sounds."""
+
+    symbols: Tensor
+    part_of: Tensor
+    words: Tensor
+
+
+class Spoken(NamedTuple):
+    sounds: Sounds
+    words_s: Tensor  # (lines, words), each with its gap
+    lines: tuple[str, ...]
 
 
 class Batch(NamedTuple):
@@ -57,6 +72,23 @@ def timed(timings: Sequence[Timing]) -> Timed:
     text = _padded((*encode(each.text), [ALL_READERS.index(each.reader)]) for each in timings)
     lengths = (np.diff(each.words_s.ravel(), append=each.words_s[-1, 1]) for each in timings)
     return Timed(Text(*text), *_padded((parts_s, np.ones_like(parts_s)) for parts_s in lengths))
+
+
+def spoken(timings: Sequence[Timing], symbols_of: Callable[[str], list[int]] = sounds_of) -> Spoken:
+    sounds = _padded(encode(each.text, symbols_of) for each in timings)
+    (words_s,) = _padded((each.lengths_s,) for each in timings)
+    return Spoken(Sounds(*sounds), words_s, tuple(each.text for each in timings))
+
+
+def in_batches(timings: Sequence[Timing], size: int, spelled: float = 0.0) -> list[Spoken]:
+    """A share of the longer words is `spelled`, as if the lexicon lacked them."""
+    rng = np.random.default_rng(0)
+
+    def symbols_of(part: str) -> list[int]:
+        return letters_of(part) if len(part) > 4 and rng.random() < spelled else sounds_of(part)
+
+    groups = _groups(timings, size, rng)
+    return [spoken([timings[index] for index in group], symbols_of) for group in groups]
 
 
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:

@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
 import torch
 
 from looper.text import READERS
-from looper.text.prosody import FRAME_S, Doubles, Manner, Word, read, resampled
+from looper.text.prosody import FRAME_S, Doubles, Manner, Word, open_model, read, resampled
 from models.prosody.baseline import Baseline
 from models.prosody.corpus import Example
 
-SHIPPED = Path(__file__).parents[1] / "weights" / "prosody.onnx"
+SHIPPED = Path(__file__).parents[1] / "weights"
 DEFAULT_RUN = Path("runs", "prosody")
 BASELINE_FILE = "baseline.pt"
 
@@ -43,17 +42,17 @@ class Comparison(NamedTuple):
 
 
 def compare(ours: Path, theirs: Path, examples: Sequence[Example]) -> Comparison:
-    """The scores of our ONNX model's likeliest readings, and of the baseline's weights."""
-    network = onnxruntime.InferenceSession(ours)
+    """The scores of our model in the folder `ours`, and of the baseline's weights."""
+    model = open_model(ours)
     baseline = Baseline().eval()
     baseline.load_state_dict(torch.load(theirs, weights_only=True))
 
     def on_a_loop(line: Example) -> Reading:
-        return read(network, [line.text], Manner(line.reader, float(line.words_s[-1, 1])))
+        return read(model, [line.text], Manner(line.reader, float(line.words_s[-1, 1])))
 
     return Comparison(
         score(on_a_loop, examples),
-        score(lambda line: read(network, [line.text], Manner(READERS[0])), examples),
+        score(lambda line: read(model, [line.text], Manner(READERS[0])), examples),
         score(lambda line: baseline.read(line.text), examples),
     )
 

@@ -17,11 +17,11 @@ from models.prosody.teacher import Teacher
 
 # For each reader, its voice and its share of the lines.
 TEACHERS = {
-    "piper": (DEFAULT_VOICE, 5 / 8),
-    "person": ("en_GB-cori-high", 2 / 8),  # Of the three, it reads most as people do.
-    "other": ("en_US-john-medium", 1 / 8),
+    "piper": (DEFAULT_VOICE, 8 / 11),
+    "person": ("en_GB-cori-high", 2 / 11),  # Of the three, it reads most as people do.
+    "other": ("en_US-john-medium", 1 / 11),
 }
-N_DRILLS = 184_000
+N_DRILLS = 253_000
 CHUNK = 1000
 _REDRAWN = 0.6  # of a line's words
 _CANDIDATES = 100

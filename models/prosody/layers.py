@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gaussian_nll_loss
+from torch.nn.functional import conv2d, dropout, gaussian_nll_loss, gelu
 
 PLACE_FEATURES = 5
 
@@ -18,6 +18,35 @@ class Convolution(nn.Module):
 
     def forward(self, steps: Tensor, mask: Tensor) -> Tensor:
         return self.finish(self.convolve((steps * mask[..., None]).mT).mT)
+
+
+class Block(nn.Module):
+    """A residual convolution, written with matrices so that Muon can move them."""
+
+    def __init__(self, width: int, hidden: int, kernel: int, dilation: int) -> None:
+        super().__init__()
+        self.kernel, self.dilation = kernel, dilation
+        self.norm, self.widen = nn.LayerNorm(width), nn.Linear(kernel * width, hidden)
+        self.narrow = nn.Linear(hidden, width)
+
+    def forward(self, steps: Tensor, mask: Tensor, noise: float = 0.0) -> Tensor:
+        # As an image one row high, with its channels last, a line is convolved without a copy.
+        row = (self.norm(steps) * mask[..., None])[:, None].permute(0, 3, 1, 2)
+        weight = self.widen.weight.unflatten(1, (1, self.kernel, -1)).permute(0, 3, 1, 2)
+        reach = self.dilation * (self.kernel // 2)
+        wide = conv2d(row, weight, self.widen.bias, padding=(0, reach), dilation=(1, self.dilation))
+        return steps + dropout(self.narrow(gelu(wide[:, :, 0].mT)), noise, noise > 0)
+
+
+def word_sums(values: Tensor, part_of: Tensor, is_word: Tensor) -> Tensor:
+    """The symbols' values, shaped (lines, symbols, width), added up for each word and its gap."""
+    sums = values.new_zeros(*is_word.shape, values.shape[-1])
+    return sums.scatter_add(1, (part_of // 2)[..., None].expand_as(values), values)
+
+
+def recalled(memory: Tensor, forgetting: float) -> Tensor:
+    """What is remembered of each word. In training, a share of the words seem new."""
+    return memory * (torch.rand_like(memory[..., :1]) > forgetting) if forgetting else memory
 
 
 def last_symbol(symbols: Tensor) -> Tensor:

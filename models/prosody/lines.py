@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from looper.tracks import Floats
 from models.alignment import Span
 
@@ -37,6 +39,11 @@ class Timing:
     text: str
     reader: str
     words_s: Floats  # (words, 2): begin and end
+
+    @property
+    def lengths_s(self) -> Floats:
+        """Of each word with the gap after it."""
+        return np.diff(self.words_s[:, 0], append=self.words_s[-1, 1])
 
 
 def spoken_words(spans: list[Span]) -> list[Span]:

@@ -14,7 +14,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from looper.text.prosody import FRAME_S
 from looper.text.spelling import SYMBOLS, encode
-from models.exporting import without_traces
+from models.exporting import halved, without_traces
 from models.prosody.batches import ALL_READERS, Batch, Text, masked_mean
 from models.prosody.layers import PLACE_FEATURES, Convolution, last_symbol, places, surprise
 from models.prosody.timer import LETTER_WIDTH, WORD_WIDTH, Timer, Times
@@ -90,7 +90,7 @@ class Predictor(nn.Module):
             dynamic_shapes=[(free, free, free, None)],
             verbose=False,
         )
-        onnx.save(_halved(without_traces(program)), path)
+        onnx.save(halved(without_traces(program)), path)
 
     def loss(self, batch: Batch) -> Tensor:
         text, parts_s, _ = batch.timed
@@ -108,18 +108,6 @@ class Predictor(nn.Module):
             + 0.5 * masked_mean(wrong_voicing, batch.is_frame)
             + 0.1 * masked_mean(surprise(errors, torch.stack([pitch_spread, rms_spread])), heard)
         )
-
-
-def _halved(model: onnx.ModelProto) -> onnx.ModelProto:
-    """The model with its matrices stored in 16 bits. It still computes in 32."""
-    for weights in model.graph.initializer:
-        if weights.data_type == onnx.TensorProto.FLOAT and len(weights.dims) == 2:
-            stored = f"{weights.name}.stored"
-            cast = onnx.helper.make_node("Cast", [stored], [weights.name], to=weights.data_type)
-            model.graph.node.insert(0, cast)
-            halves = onnx.numpy_helper.to_array(weights).astype("float16")
-            weights.CopyFrom(onnx.numpy_helper.from_array(halves, stored))
-    return model
 
 
 def _draw(values: Tensor, seconds: Tensor, n_frames: int) -> Tensor:

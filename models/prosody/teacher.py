@@ -30,11 +30,11 @@ class Teacher:
         session = onnxruntime.InferenceSession(timer.SerializeToString(), options)
         config = PiperConfig.from_dict(json.loads(settings_path.read_text(encoding="utf-8")))
         self._piper = PiperVoice(session, config)
-        self._phonemes_alone = cache(self._phonemes)
+        self._phonemes_alone = cache(self.phonemes)
 
     def time(self, lines: Sequence[str]) -> list[Floats]:
         """For each spelled line, its words' begins and ends in seconds, shaped (words, 2)."""
-        phonemes = [self._phonemes(line) for line in lines]
+        phonemes = [self.phonemes(line) for line in lines]
         order = sorted(range(len(lines)), key=lambda index: len(phonemes[index]))
         times = {}
         for first in range(0, len(order), _BATCH):
@@ -45,7 +45,7 @@ class Teacher:
                 times[index] = words_s - words_s[0, 0]
         return [times[index] for index in range(len(lines))]
 
-    def _phonemes(self, text: str) -> str:
+    def phonemes(self, text: str) -> str:
         return "".join(map("".join, self._piper.phonemize(text))).strip()
 
     def _starts_s(self, lines: list[str]) -> Floats:

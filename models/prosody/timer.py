@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, dropout, gelu, pad, softplus
+from torch.nn.functional import pad, softplus
 
 from looper.text.spelling import SYMBOLS, WORD_PLACES
 from models.prosody.batches import ALL_READERS, Text
-from models.prosody.layers import PLACE_FEATURES, last_symbol, places
+from models.prosody.layers import PLACE_FEATURES, Block, last_symbol, places, recalled, word_sums
 
 LETTER_WIDTH, WORD_WIDTH, MEMORY_WIDTH = 96, 160, 32
 USUAL_S = 0.25  # The outputs start near a word's length.
@@ -22,36 +22,18 @@ class Times(NamedTuple):
     words: Tensor  # (lines, words, WORD_WIDTH)
 
 
-class _Block(nn.Module):
-    """A residual convolution, written with matrices so that Muon can move them."""
-
-    def __init__(self, width: int, hidden: int, kernel: int, dilation: int) -> None:
-        super().__init__()
-        self.kernel, self.dilation = kernel, dilation
-        self.norm, self.widen = nn.LayerNorm(width), nn.Linear(kernel * width, hidden)
-        self.narrow = nn.Linear(hidden, width)
-
-    def forward(self, steps: Tensor, mask: Tensor, noise: float) -> Tensor:
-        # As an image one row high, with its channels last, a line is convolved without a copy.
-        row = (self.norm(steps) * mask[..., None])[:, None].permute(0, 3, 1, 2)
-        weight = self.widen.weight.unflatten(1, (1, self.kernel, -1)).permute(0, 3, 1, 2)
-        reach = self.dilation * (self.kernel // 2)
-        wide = conv2d(row, weight, self.widen.bias, padding=(0, reach), dilation=(1, self.dilation))
-        return steps + dropout(self.narrow(gelu(wide[:, :, 0].mT)), noise, noise > 0)
-
-
 class Timer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.embed = nn.Embedding(len(SYMBOLS), LETTER_WIDTH)
-        self.letters = nn.ModuleList(_Block(LETTER_WIDTH, LETTER_WIDTH, 5, d) for d in (1, 1, 2))
+        self.letters = nn.ModuleList(Block(LETTER_WIDTH, LETTER_WIDTH, 5, d) for d in (1, 1, 2))
         self.pool = nn.Linear(LETTER_WIDTH + MEMORY_WIDTH + PLACE_FEATURES, WORD_WIDTH)
         self.memory = nn.Embedding(WORD_PLACES, MEMORY_WIDTH)
         self.last_mark = nn.Embedding(len(SYMBOLS), WORD_WIDTH)
         self.reader = nn.Embedding(len(ALL_READERS), WORD_WIDTH)
         for table in (self.memory, self.last_mark, self.reader):
             nn.init.zeros_(table.weight)
-        self.words = nn.ModuleList(_Block(WORD_WIDTH, 256, 3, d) for d in (1, 1, 2, 1))
+        self.words = nn.ModuleList(Block(WORD_WIDTH, 256, 3, d) for d in (1, 1, 2, 1))
         self.norm, self.head = nn.LayerNorm(WORD_WIDTH), nn.Linear(WORD_WIDTH, 5)
 
     def forward(self, text: Text, noise: float = 0.0, forgetting: float = 0.0) -> Times:
@@ -60,12 +42,8 @@ class Timer(nn.Module):
         letters = self.embed(text.symbols)
         for block in self.letters:
             letters = block(letters, is_symbol, noise)
-        sums = letters.new_zeros(*is_word.shape, LETTER_WIDTH).scatter_add(
-            1, (text.part_of // 2)[..., None].expand_as(letters), letters * is_symbol[..., None] / 4
-        )
-        memory = self.memory(text.words)
-        if forgetting:
-            memory = memory * (torch.rand_like(is_word) > forgetting)[..., None]
+        sums = word_sums(letters * is_symbol[..., None] / 4, text.part_of, is_word)
+        memory = recalled(self.memory(text.words), forgetting)
         words = (
             self.pool(torch.cat([sums, memory, places(is_word, reaches=(1, 4))], dim=-1))
             + self.last_mark(last_symbol(text.symbols))

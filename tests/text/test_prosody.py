@@ -6,9 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from looper import LooperError, predict_prosody
-from looper.text.pace import fitted
+from looper.text import READERS
+from looper.text.pace import N_SLACKS, fitted, slackened
 from looper.text.prosody import Prosody, resampled
 from looper.text.sine import sine_wave
+from looper.text.sounds import sounds_of
+from looper.text.spelling import letters_of
 from looper.tracks import SAMPLE_RATE
 from tests.listening import cents_off, part
 
@@ -60,9 +63,10 @@ def test_the_temperature_sets_how_far_readings_stray():
     assert 0.3 < spread(0.3) < spread(1) / 2 < 2
 
 
+@pytest.mark.parametrize("reader", READERS)
 @pytest.mark.parametrize("duration_s", [0.1, 1.5, 4, 600])
-def test_a_reading_lasts_as_long_as_asked(duration_s):
-    prosody = predict_prosody(f"{LINE} Go on!", seed=1, duration_s=duration_s)
+def test_a_reading_lasts_as_long_as_asked(duration_s, reader):
+    prosody = predict_prosody(f"{LINE} Go on!", seed=1, reader=reader, duration_s=duration_s)
     assert prosody.duration_s == duration_s
     assert np.isfinite([prosody.f0_hz, prosody.rms]).all()
     assert np.all(np.diff([word.start_s for word in prosody.words] + [duration_s]) > 0)
@@ -77,6 +81,32 @@ def test_a_seed_keeps_its_tune_when_drawn_out():
 def test_what_gives_most_is_stretched_most():
     lengths_s = fitted(np.array([0.2, 0.2]), np.array([-0.5, 0.5]), 0.6)
     assert lengths_s == pytest.approx([0.24, 0.36])
+
+
+@pytest.mark.parametrize(
+    ("total_s", "expected_s"),
+    [
+        (2, [1, 1]),
+        (2.04, [1.02, 1.02]),
+        (2.38, [1.34, 1.04]),
+        (1.72, [0.96, 0.76]),
+        (9, [1.76, 1.04]),
+    ],
+)
+def test_a_little_slack_is_spread_and_more_goes_where_a_pause_is_likely(total_s, expected_s):
+    shares = np.array([[0, 0.5, 1], [1, 0.5, 0]])
+    assert shares.shape[1] == N_SLACKS
+    assert slackened(np.ones(2), shares, total_s) == pytest.approx(expected_s)
+
+
+def test_words_that_sound_alike_have_the_same_sounds():
+    assert sounds_of("knight") == sounds_of("night") != sounds_of("neat")
+    assert len(sounds_of("through")) == 3
+
+
+@pytest.mark.parametrize("part", ["snorklebat", "zzzzz", "'", ", ", " "])
+def test_what_the_lexicon_lacks_keeps_its_letters(part):
+    assert sounds_of(part) == letters_of(part)
 
 
 @pytest.mark.parametrize("register_hz", [55, 440, 1100])
@@ -108,9 +138,13 @@ def test_an_unknown_reader_is_refused():
 
 
 @settings(max_examples=30)
-@given(st.from_regex(r"[a-z][a-z ,.?]{0,499}", fullmatch=True), st.integers(0, 2**32 - 1))
-def test_any_reading_is_finite_and_in_order(text, seed):
-    prosody = predict_prosody(text, seed=seed, temperature=2)
+@given(
+    st.from_regex(r"[a-z][a-z ,.?]{0,499}", fullmatch=True),
+    st.integers(0, 2**32 - 1),
+    st.sampled_from(READERS),
+)
+def test_any_reading_is_finite_and_in_order(text, seed, reader):
+    prosody = predict_prosody(text, seed=seed, temperature=2, reader=reader)
     assert np.isfinite([prosody.f0_hz, prosody.rms]).all()
     assert np.abs(sine_wave(prosody)).max() <= 1
     assert np.all(np.diff([word.start_s for word in prosody.words] + [prosody.duration_s]) > 0)

@@ -1,29 +1,32 @@
 """The prosody predictor's data, its two networks and its training command."""
 
 import numpy as np
-import onnxruntime
 import pytest
 import soundfile
 import torch
 from click.testing import CliRunner
 
 from looper.text import DEFAULT_VOICE
-from looper.text.prosody import Manner, Word, read
+from looper.text.prosody import PREDICTOR_FILE, UNDERSTUDY_FILE, Manner, Word, open_model, read
 from looper.text.speech import speak
 from looper.text.spelling import encode
 from models.alignment import Aligner, Span
 from models.prosody.__main__ import main
 from models.prosody.baseline import Baseline
-from models.prosody.batches import timed
+from models.prosody.batches import spoken, timed
 from models.prosody.comparison import score
 from models.prosody.corpus import Corpus, Example
 from models.prosody.drills import Rewriter
 from models.prosody.fit import fit
 from models.prosody.lines import cut_lines, lot_of, spoken_words, varied
 from models.prosody.network import Predictor
+from models.prosody.offsets import Offsets
+from models.prosody.rehearsal import Rehearsal
 from models.prosody.rhythm import DRILLING, Rhythm
 from models.prosody.teacher import Teacher
 from models.prosody.timer import Timer
+from models.prosody.tutor import Meanings
+from models.prosody.understudy import Understudy
 
 
 def example(text, words_s):
@@ -62,14 +65,24 @@ def test_our_model_learns_word_times_and_exports_as_it_is(tmp_path):
     Rhythm(timer, lines, DRILLING._replace(epochs=60, rate=1e-3)).run(tmp_path / "timer.pt")
     model = Predictor([timer])
     fit(model, Corpus(lines, lines, lines), epochs=120)
-    model.export(tmp_path / "model.onnx")
-    network = onnxruntime.InferenceSession(tmp_path / "model.onnx")
+    model.export(tmp_path / PREDICTOR_FILE)
+    understudy, batch = Understudy(), spoken(lines)
+    stage = DRILLING._replace(epochs=60, rate=1e-3)
+    Rehearsal(understudy, [batch], stage, {batch.lines: batch.words_s}).run(tmp_path / "second.pt")
+    understudy.export(tmp_path / UNDERSTUDY_FILE)
+    exported = open_model(tmp_path)
     for line in lines:
-        text = timed([line]).text
-        outputs, _ = network.run(None, {name: row.numpy() for name, row in text._asdict().items()})
-        assert outputs == pytest.approx(model(*text)[0].detach().numpy(), abs=1e-4)
-    (pitch, rms, _), words = read(network, ["oh there."], Manner("person"))
-    assert words[1].start_s == pytest.approx(0.8, abs=0.15)
+        text, sounds = timed([line]).text, spoken([line]).sounds
+        for session, inputs, outputs in [
+            (exported.predictor, text, model(*text)),
+            (exported.understudy, sounds, understudy(sounds)),
+        ]:
+            feed = {name: row.numpy() for name, row in inputs._asdict().items()}
+            for theirs, ours in zip(session.run(None, feed), outputs, strict=True):
+                assert theirs == pytest.approx(ours.detach().numpy(), abs=1e-4)
+    for reader in "piper", "person":
+        (pitch, rms, _), words = read(exported, ["oh there."], Manner(reader))
+        assert words[1].start_s == pytest.approx(0.8, abs=0.15)
     assert pitch[0] > pitch[-1] + 1
     assert rms[0] < rms[-1] - 1
 
@@ -83,6 +96,30 @@ def test_padding_does_not_change_a_lines_times():
         alone.parts_s[0].tolist() + [0] * 4, abs=1e-5
     )
     assert padded.give[0, :4].tolist() == pytest.approx(alone.give[0].tolist(), abs=1e-4)
+    understudy = Understudy().requires_grad_(False)
+    torch.nn.init.normal_(understudy.head.weight, std=0.1)
+    alone, padded = understudy(spoken([short]).sounds), understudy(spoken([short, long]).sounds)
+    assert padded.piper_s[0].tolist() == pytest.approx([*alone.piper_s[0].tolist(), 0, 0], abs=1e-5)
+    assert torch.allclose(padded.slack[0].softmax(0)[:2], alone.slack[0].softmax(0), atol=1e-5)
+
+
+def test_offsets_move_the_ends_that_the_aligner_hears_elsewhere():
+    timed_s, heard_s = [(0, 0.3), (0.3, 0.6), (0.6, 0.9)], [(0, 0.35), (0.35, 0.6), (0.6, 0.9)]
+    offsets = Offsets(
+        [example("miss me now.", heard_s), example("me me now.", timed_s)] * 100,
+        [example("miss me now.", timed_s), example("me me now.", timed_s)] * 100,
+    )
+    moved = offsets.as_heard(example("mass me now.", timed_s))
+    assert moved.words_s == pytest.approx(np.array(heard_s), abs=0.005)
+
+
+def test_each_word_has_one_meaning_which_depends_on_its_line():
+    lines = ["they record songs.", "the record broke, didn't it?"]
+    meanings = Meanings([["some other words, to find the axes by."]])
+    both = meanings.of(lines)
+    assert both.shape[:2] == (2, 5)
+    assert not both[0, 3:].any()
+    assert (both[0, 1] - both[1, 1]).norm() > 1
 
 
 def test_drills_are_new_lines_that_the_model_can_spell():
@@ -140,4 +177,5 @@ def test_the_command_trains_from_a_folder(shared, tmp_path):
     ]
     result = CliRunner().invoke(main, [str(voices), *options], catch_exceptions=False)
     assert "word_timing_error_ms" in result.stdout, result.output
-    assert (tmp_path / "run" / "prosody.onnx").exists()
+    assert (tmp_path / "run" / PREDICTOR_FILE).exists()
+    assert (tmp_path / "run" / UNDERSTUDY_FILE).exists()

@@ -1,0 +1,84 @@
+"""A second opinion on each word's length, from its sounds. It has learnt Piper's part closely."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import onnx
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import softplus
+
+from looper.text.pace import N_SLACKS
+from looper.text.sounds import N_SYMBOLS, sounds_of
+from looper.text.spelling import SYMBOLS, WORD_PLACES, encode
+from models.exporting import halved, without_traces
+from models.prosody.batches import Sounds
+from models.prosody.layers import PLACE_FEATURES, Block, last_symbol, places, recalled, word_sums
+
+WIDTH, MEMORY_WIDTH = 128, 32
+USUAL_S = 0.08  # The outputs start near a sound's length.
+
+
+class Opinion(NamedTuple):
+    """Each is shaped (lines, words), and a word includes its gap."""
+
+    piper_s: Tensor
+    person_s: Tensor
+    give: Tensor  # for a person
+    slack: Tensor  # (lines, words, N_SLACKS): logits of the shares in Piper's slack
+
+
+class Understudy(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.embed = nn.Embedding(N_SYMBOLS, WIDTH)
+        self.memory = nn.Embedding(WORD_PLACES, MEMORY_WIDTH)
+        self.last_mark = nn.Embedding(len(SYMBOLS), WIDTH)
+        self.remind = nn.Linear(MEMORY_WIDTH + PLACE_FEATURES, WIDTH)
+        self.sounds = nn.ModuleList(Block(WIDTH, 160, 3, each) for each in (1, 1, 2, 1, 1))
+        self.sound_norm, self.sound_head = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 1)
+        self.pool = nn.Linear(WIDTH + MEMORY_WIDTH + PLACE_FEATURES, WIDTH)
+        self.words = nn.ModuleList(Block(WIDTH, 256, 3, each) for each in (1, 2, 1, 1))
+        self.norm, self.head = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 3 + N_SLACKS)
+        for layer in (self.memory, self.last_mark, self.head):
+            nn.init.zeros_(layer.weight)
+
+    def forward(
+        self, text: Sounds, noise: float = 0.0, forgetting: float = 0.0, hints: Tensor | float = 0.0
+    ) -> Opinion:
+        """`noise` and `forgetting` are as for the timer. A tutor adds `hints` to the words."""
+        is_sound, is_word = (text.symbols > 0).float(), (text.words > 0).float()
+        memory = recalled(self.memory(text.words), forgetting)
+        known = torch.cat([memory, places(is_word, reaches=(1, 4))], dim=-1)
+        sounds = (
+            self.embed(text.symbols)
+            + self.remind(known).gather(1, (text.part_of // 2)[..., None].expand(-1, -1, WIDTH))
+            + self.last_mark(last_symbol(text.symbols))
+        )
+        for block in self.sounds:
+            sounds = block(sounds, is_sound)
+        sounds = self.sound_norm(sounds)
+        outputs = torch.cat([sounds / 4, USUAL_S * softplus(self.sound_head(sounds))], dim=-1)
+        sums = word_sums(outputs * is_sound[..., None], text.part_of, is_word)
+        words = self.pool(torch.cat([sums[..., :-1], known], dim=-1)) + hints
+        for block in self.words:
+            words = block(words, is_word, noise)
+        raw = self.head(self.norm(words))
+        piper_s, person_s = (sums[..., -1:] * (raw[..., :2] / 2).exp()).unbind(-1)
+        give = raw[..., 2]
+        give = give - (give * person_s).sum(1, keepdim=True) / person_s.sum(1, keepdim=True)
+        return Opinion(piper_s, person_s, give, 2 * raw[..., 3:] - 1e4 * (1 - is_word[..., None]))
+
+    def export(self, path: Path) -> None:
+        """The weights are rounded to 16 bits, here as in the file."""
+        example = (torch.tensor([row]) for row in encode("a line of some length.", sounds_of))
+        free = {1: torch.export.Dim.DYNAMIC}
+        program = torch.onnx.export(
+            self.half().float().eval(),
+            (Sounds(*example),),
+            input_names=Sounds._fields,
+            output_names=Opinion._fields,
+            dynamic_shapes=[Sounds(free, free, free)],  # type: ignore[arg-type]
+            verbose=False,
+        )
+        onnx.save(halved(without_traces(program)), path)
