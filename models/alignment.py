@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 import soxr
-from pocketsphinx import Decoder
+from pocketsphinx import Decoder, get_model_path
 from tqdm import tqdm
 
 RATE = 16_000
@@ -79,6 +79,12 @@ class Aligner:
         self._decoder.start_utt()
         self._decoder.process_raw(pcm, full_utt=True)
         self._decoder.end_utt()
+
+
+def dictionary_words() -> list[str]:
+    """The heads of the aligner's dictionary. A second pronunciation has one like "a(2)"."""
+    entries = Path(get_model_path("en-us/cmudict-en-us.dict")).read_text(encoding="utf-8")
+    return [row.split()[0] for row in entries.splitlines()]
 
 
 def read_transcripts(folder: Path) -> list[dict[str, str]]:

@@ -1,5 +1,9 @@
 """What every exported network goes through before it is saved."""
 
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
 import onnx
 import torch
 
@@ -14,7 +18,26 @@ def without_traces(program: torch.onnx.ONNXProgram | None) -> onnx.ModelProto:
     return model
 
 
-def halved(model: onnx.ModelProto) -> onnx.ModelProto:
+def export_halved(
+    network: torch.nn.Module, example: NamedTuple, output_names: Sequence[str], path: Path
+) -> None:
+    """Save a network that takes one tuple of tensors, each shaped (1, steps) or (1, 1).
+
+    Its weights are rounded to 16 bits, here as in the file.
+    """
+    free = ({1: torch.export.Dim.DYNAMIC} if each.shape[1] > 1 else None for each in example)
+    program = torch.onnx.export(
+        network.half().float().eval(),
+        (example,),
+        input_names=example._fields,
+        output_names=output_names,
+        dynamic_shapes=[example._make(free)],
+        verbose=False,
+    )
+    onnx.save(_halved(without_traces(program)), path)
+
+
+def _halved(model: onnx.ModelProto) -> onnx.ModelProto:
     """The model with its matrices stored in 16 bits. It still computes in 32."""
     for weights in model.graph.initializer:
         if weights.data_type == onnx.TensorProto.FLOAT and len(weights.dims) == 2:

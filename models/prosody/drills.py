@@ -11,7 +11,7 @@ from tqdm import trange
 
 from looper.text import DEFAULT_VOICE
 from looper.text.spelling import WORD
-from models.alignment import align_folder
+from models.alignment import align_folder, dictionary_words
 from models.prosody.lines import FIRST_TRAINING_LOT, Timing, cut_lines, lot_of, spoken_words, varied
 from models.prosody.teacher import Teacher
 
@@ -34,8 +34,7 @@ class Rewriter:
         self._lines = [WORD.findall(line) for line in lines]
         self._logs = LogMath()
         self._model = NGramModel(Config(), self._logs, get_model_path("en-us/en-us.lm.bin"))
-        entries = Path(get_model_path("en-us/cmudict-en-us.dict")).read_text(encoding="utf-8")
-        self._words = [row.split()[0] for row in entries.splitlines() if row.split()[0].isalpha()]
+        self._words = [word for word in dictionary_words() if word.isalpha()]
         self._words += sorted({word for line in self._lines for word, _ in line} - {*self._words})
         counts = Counter(word for line in self._lines for word, _ in line)
         self._alone = np.array([self._likelihood([word]) for word in self._words])

@@ -49,6 +49,11 @@ def recalled(memory: Tensor, forgetting: float) -> Tensor:
     return memory * (torch.rand_like(memory[..., :1]) > forgetting) if forgetting else memory
 
 
+def centred(give: Tensor, lengths_s: Tensor) -> Tensor:
+    """Each part's give, counted from that of its whole line."""
+    return give - (give * lengths_s).sum(1, keepdim=True) / lengths_s.sum(1, keepdim=True)
+
+
 def last_symbol(symbols: Tensor) -> Tensor:
     return symbols.gather(1, (symbols > 0).sum(1, keepdim=True) - 1)
 

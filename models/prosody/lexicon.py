@@ -4,11 +4,10 @@ import lzma
 import re
 from pathlib import Path
 
-from pocketsphinx import get_model_path
-
 from looper.text import DEFAULT_VOICE
 from looper.text.sounds import LEXICON
 from looper.text.spelling import SYMBOLS
+from models.alignment import dictionary_words
 from models.prosody.teacher import Teacher
 
 # In IPA: a diphthong, an affricate or any other letter, with its marks of stress and length.
@@ -17,9 +16,8 @@ SOUND = re.compile("[ˈˌ]?(?:[aeɔ]ɪ|[aə]ʊ|tʃ|dʒ|.)[ːʲ]*")  # noqa: RUF0
 
 def write_lexicon(path: Path) -> None:
     """Sounds are numbered as they sort, so another eSpeak may call for another understudy."""
-    entries = Path(get_model_path("en-us/cmudict-en-us.dict")).read_text(encoding="utf-8")
     teacher = Teacher(DEFAULT_VOICE)
-    words = sorted(re.findall("^([a-z']+) ", entries, re.MULTILINE))
+    words = sorted(word for word in dictionary_words() if re.fullmatch("[a-z']+", word))
     sounds = {word: SOUND.findall(teacher.phonemes(word)) for word in words}
     alphabet = sorted({sound for each in sounds.values() for sound in each})
     numbers = {sound: number for number, sound in enumerate(alphabet, len(SYMBOLS))}

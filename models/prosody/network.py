@@ -7,14 +7,13 @@ contours that are drawn between the letters' centres.
 from collections.abc import Sequence
 from pathlib import Path
 
-import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from looper.text.prosody import FRAME_S
 from looper.text.spelling import SYMBOLS, encode
-from models.exporting import halved, without_traces
+from models.exporting import export_halved
 from models.prosody.batches import ALL_READERS, Batch, Text, masked_mean
 from models.prosody.layers import PLACE_FEATURES, Convolution, last_symbol, places, surprise
 from models.prosody.timer import LETTER_WIDTH, WORD_WIDTH, Timer, Times
@@ -48,10 +47,9 @@ class Predictor(nn.Module):
         # How the errors of pitch and RMS correlate from frame to frame. Sampled noise does too.
         self.register_buffer("carry", torch.zeros(2))
 
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, text: Text) -> tuple[Tensor, Tensor]:
         """`carry`, after these for each symbol of a `Text`: seconds, their give, the spread of
         their logarithm, pitch, RMS, the voicing logit, and the spreads of pitch and RMS."""
-        text = Text(*inputs)
         times = [timer(text) for timer in self.timers]
         opinions = zip(*((each.parts_s, each.give, each.spread) for each in times), strict=True)
         parts_s, give, spread = (torch.stack(each).mean(0) for each in opinions)
@@ -79,18 +77,8 @@ class Predictor(nn.Module):
         return seconds, torch.cat([raw[..., 1:4], softplus(raw[..., 4:]) + 0.01], dim=-1)
 
     def export(self, path: Path) -> None:
-        """The weights are rounded to 16 bits, here as in the file."""
         example = [torch.tensor([row]) for row in (*encode("a line of some length."), [0])]
-        free = {1: torch.export.Dim.DYNAMIC}
-        program = torch.onnx.export(
-            self.half().float().eval(),
-            tuple(example),
-            input_names=Text._fields,
-            output_names=["outputs", "carry_out"],
-            dynamic_shapes=[(free, free, free, None)],
-            verbose=False,
-        )
-        onnx.save(halved(without_traces(program)), path)
+        export_halved(self, Text(*example), ["outputs", "carry_out"], path)
 
     def loss(self, batch: Batch) -> Tensor:
         text, parts_s, _ = batch.timed

@@ -8,7 +8,15 @@ from torch.nn.functional import pad, softplus
 
 from looper.text.spelling import SYMBOLS, WORD_PLACES
 from models.prosody.batches import ALL_READERS, Text
-from models.prosody.layers import PLACE_FEATURES, Block, last_symbol, places, recalled, word_sums
+from models.prosody.layers import (
+    PLACE_FEATURES,
+    Block,
+    centred,
+    last_symbol,
+    places,
+    recalled,
+    word_sums,
+)
 
 LETTER_WIDTH, WORD_WIDTH, MEMORY_WIDTH = 96, 160, 32
 USUAL_S = 0.25  # The outputs start near a word's length.
@@ -56,6 +64,5 @@ class Timer(nn.Module):
         # A line ends with its last word, so the gap after that takes no time.
         lasts = torch.stack([is_word, pad(is_word[:, 1:], (0, 1))], dim=-1)
         parts_s = (USUAL_S * softplus(raw[..., :2] - torch.tensor([0.0, 3.0])) * lasts).flatten(1)
-        give = raw[..., 2:4].flatten(1)
-        give = give - (give * parts_s).sum(1, keepdim=True) / parts_s.sum(1, keepdim=True)
+        give = centred(raw[..., 2:4].flatten(1), parts_s)
         return Times(parts_s, give, softplus(raw[..., 4]) + 0.01, letters, words)

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
@@ -11,9 +10,17 @@ from torch.nn.functional import softplus
 from looper.text.pace import N_SLACKS
 from looper.text.sounds import N_SYMBOLS, sounds_of
 from looper.text.spelling import SYMBOLS, WORD_PLACES, encode
-from models.exporting import halved, without_traces
+from models.exporting import export_halved
 from models.prosody.batches import Sounds
-from models.prosody.layers import PLACE_FEATURES, Block, last_symbol, places, recalled, word_sums
+from models.prosody.layers import (
+    PLACE_FEATURES,
+    Block,
+    centred,
+    last_symbol,
+    places,
+    recalled,
+    word_sums,
+)
 
 WIDTH, MEMORY_WIDTH = 128, 32
 USUAL_S = 0.08  # The outputs start near a sound's length.
@@ -65,20 +72,9 @@ class Understudy(nn.Module):
             words = block(words, is_word, noise)
         raw = self.head(self.norm(words))
         piper_s, person_s = (sums[..., -1:] * (raw[..., :2] / 2).exp()).unbind(-1)
-        give = raw[..., 2]
-        give = give - (give * person_s).sum(1, keepdim=True) / person_s.sum(1, keepdim=True)
+        give = centred(raw[..., 2], person_s)
         return Opinion(piper_s, person_s, give, 2 * raw[..., 3:] - 1e4 * (1 - is_word[..., None]))
 
     def export(self, path: Path) -> None:
-        """The weights are rounded to 16 bits, here as in the file."""
         example = (torch.tensor([row]) for row in encode("a line of some length.", sounds_of))
-        free = {1: torch.export.Dim.DYNAMIC}
-        program = torch.onnx.export(
-            self.half().float().eval(),
-            (Sounds(*example),),
-            input_names=Sounds._fields,
-            output_names=Opinion._fields,
-            dynamic_shapes=[Sounds(free, free, free)],  # type: ignore[arg-type]
-            verbose=False,
-        )
-        onnx.save(halved(without_traces(program)), path)
+        export_halved(self, Sounds(*example), Opinion._fields, path)

@@ -74,7 +74,7 @@ def test_our_model_learns_word_times_and_exports_as_it_is(tmp_path):
     for line in lines:
         text, sounds = timed([line]).text, spoken([line]).sounds
         for session, inputs, outputs in [
-            (exported.predictor, text, model(*text)),
+            (exported.predictor, text, model(text)),
             (exported.understudy, sounds, understudy(sounds)),
         ]:
             feed = {name: row.numpy() for name, row in inputs._asdict().items()}
