@@ -27,7 +27,7 @@ MAX_DURATION_S = 600.0
 # The network speaks in z-scores. These give them a typical speaker's scale.
 SEMITONES_PER_UNIT = 3.0
 RMS_MEAN, RMS_PER_UNIT = 0.08, 0.055
-UNDERSTUDY_SHARE = 0.6  # in the length of a word
+UNDERSTUDY_SHARE = 0.8  # in the length of a word
 
 Doubles = NDArray[np.float64]
 

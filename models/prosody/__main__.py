@@ -1,7 +1,7 @@
 """`python -m models.prosody VOICES`: train the baseline and our model, and compare them."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
@@ -19,13 +19,13 @@ from models.prosody.fit import fit
 from models.prosody.lines import Timing
 from models.prosody.network import Predictor
 from models.prosody.rhythm import DRILLING, LISTENING, Rhythm
-from models.prosody.schooling import train_understudy
+from models.prosody.schooling import train_understudies
 from models.prosody.timer import Timer
 
 N_TIMERS = 2  # Each learns some accidents of the data by heart, and not the same ones.
 
 
-def train_baseline(corpus: Corpus, drills: list[Timing], epochs: int, path: Path) -> None:
+def train_baseline(corpus: Corpus, drills: Sequence[Timing], epochs: int, path: Path) -> None:
     torch.manual_seed(0)
     baseline, stream = Baseline(), endless(drills, BATCH, np.random.default_rng(0))
     fit(baseline, corpus, epochs, lambda: baseline.drill_loss(next(stream)))
@@ -33,7 +33,7 @@ def train_baseline(corpus: Corpus, drills: list[Timing], epochs: int, path: Path
 
 
 def train_timer(
-    corpus: Corpus, drills: list[Timing], seed: int, run: Path, bfloat16: bool
+    corpus: Corpus, drills: Sequence[Timing], seed: int, run: Path, bfloat16: bool
 ) -> Timer:
     torch.manual_seed(seed)
     timer, name = Timer(), f"timer-{seed}-{len(drills)}"
@@ -78,7 +78,7 @@ def main(
     baseline = run / BASELINE_FILE
     timers = [train_timer(corpus, timings, seed, run, bfloat16) for seed in range(N_TIMERS)]
     train_contours(corpus, timers, epochs, run / PREDICTOR_FILE)
-    train_understudy(corpus.train, timings, run).export(run / UNDERSTUDY_FILE)
+    train_understudies(corpus.train, timings, run).export(run / UNDERSTUDY_FILE)
     train_baseline(corpus, timings, epochs, baseline)
 
     scores = compare(run, baseline, corpus.held_out)

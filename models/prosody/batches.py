@@ -1,6 +1,8 @@
 """Examples as padded tensors. Padding is 0 throughout."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ from looper.text import READERS
 from looper.text.sounds import sounds_of
 from looper.text.spelling import encode, letters_of
 from models.prosody.corpus import Example
-from models.prosody.lines import Timing
+from models.prosody.lines import Drill, Timing
 
 BATCH = 48
 ALL_READERS = (*READERS, "other")
@@ -45,6 +47,7 @@ class Spoken(NamedTuple):
     sounds: Sounds
     words_s: Tensor  # (lines, words), each with its gap
     lines: tuple[str, ...]
+    workings: tuple[Tensor, ...] = ()  # of drills: their `sounds_s` and `states`
 
 
 class Batch(NamedTuple):
@@ -87,8 +90,14 @@ def in_batches(timings: Sequence[Timing], size: int, spelled: float = 0.0) -> li
     def symbols_of(part: str) -> list[int]:
         return letters_of(part) if len(part) > 4 and rng.random() < spelled else sounds_of(part)
 
-    groups = _groups(timings, size, rng)
-    return [spoken([timings[index] for index in group], symbols_of) for group in groups]
+    return [spoken(group, symbols_of) for group in _even_groups(timings, size)]
+
+
+def with_workings(drills: Sequence[Drill], size: int) -> list[Spoken]:
+    return [
+        spoken(group)._replace(workings=(*_padded((each.sounds_s, each.states) for each in group),))
+        for group in _even_groups(drills, size)
+    ]
 
 
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
@@ -99,6 +108,15 @@ def _groups(lines: Sequence[Timing], size: int, rng: np.random.Generator) -> lis
     """Lines of about the same length go together, so that little work goes on padding."""
     order = np.argsort([len(line.text) for line in lines] + rng.uniform(0, 6, len(lines)))
     return [order[at : at + size].tolist() for at in rng.permutation(range(0, len(order), size))]
+
+
+def _even_groups[Line: Timing](lines: Sequence[Line], size: int) -> list[list[Line]]:
+    """`size` lines on average, and more where they are short, so that all words count alike."""
+    ordered = sorted(lines, key=lambda line: len(line.text))
+    letters = np.cumsum([len(line.text) for line in ordered])
+    numbers = np.ceil(letters / letters[-1] * math.ceil(len(lines) / size))
+    edges = np.flatnonzero(np.diff(numbers, prepend=0, append=0))
+    return [ordered[first:end] for first, end in pairwise(edges)]
 
 
 def _padded(rows: Iterable[tuple[Any, ...]]) -> Iterator[Tensor]:

@@ -1,6 +1,6 @@
 """Many made-up lines, timed by Piper voices, from which the rhythm of English is learnt first."""
 
-import json
+import pickle
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,7 +12,8 @@ from tqdm import trange
 from looper.text import DEFAULT_VOICE
 from looper.text.spelling import WORD
 from models.alignment import align_folder, dictionary_words
-from models.prosody.lines import FIRST_TRAINING_LOT, Timing, cut_lines, lot_of, spoken_words, varied
+from models.prosody.lines import FIRST_TRAINING_LOT, Drill, cut_lines, lot_of, spoken_words, varied
+from models.prosody.states import Summary
 from models.prosody.teacher import Teacher
 
 # For each reader, its voice and its share of the lines.
@@ -23,8 +24,9 @@ TEACHERS = {
 }
 N_DRILLS = 253_000
 CHUNK = 1000
-_REDRAWN = 0.6  # of a line's words
+_REDRAWN = 0.8  # of a line's words
 _CANDIDATES = 100
+_SUMMARISED_EVERY = 4  # training lines
 
 
 class Rewriter:
@@ -59,33 +61,33 @@ class Rewriter:
         return self._logs.exp(self._model.prob(backwards))
 
 
-def load_drills(voices: Path, cache: Path, count: int) -> list[Timing]:
+def load_drills(voices: Path, cache: Path, count: int) -> list[Drill]:
     """About `count` variations on the training lines in `voices`. None is a held-out sentence."""
     alignments = align_folder(voices, cache / "alignments").values()
     lines = {line.text for each in alignments for line in cut_lines(spoken_words(each.words))}
-    rewriter = Rewriter(sorted(line for line in lines if lot_of(line) >= FIRST_TRAINING_LOT))
+    training = sorted(line for line in lines if lot_of(line) >= FIRST_TRAINING_LOT)
     return [
-        Timing(text, reader, np.array(words_s, dtype=np.float32))
-        for reader, (voice, share) in TEACHERS.items()
-        for text, words_s in _drills(voice, round(share * count), rewriter, cache / "drills")
+        drill
+        for reader, (_, share) in TEACHERS.items()
+        for drill in _drills(reader, round(share * count), training, cache / "drills")
     ]
 
 
-def _drills(
-    voice: str, count: int, rewriter: Rewriter, cache: Path
-) -> Iterator[tuple[str, list[list[float]]]]:
+def _drills(reader: str, count: int, lines: list[str], cache: Path) -> Iterator[Drill]:
     cache.mkdir(parents=True, exist_ok=True)
-    teacher = Teacher(voice)
+    voice, _ = TEACHERS[reader]
+    rewriter, teacher = Rewriter(lines), Teacher(voice, reader)
+    summary = Summary(teacher.time(lines[::_SUMMARISED_EVERY]))
     for first in trange(0, count, CHUNK, desc=f"timing lines with {voice}"):
         size = min(CHUNK, count - first)
-        kept = cache / f"{voice}-{first}-{size}.json"
+        kept = cache / f"{voice}-{first}-{size}.pickle"
         if not kept.exists():
             rng = np.random.default_rng([first, *voice.encode()])
             texts: list[str] = []
             while len(texts) < size:
                 if lot_of(text := rewriter.line(rng)) >= FIRST_TRAINING_LOT:
                     texts.append(text)
-            times = [words_s.astype(float).round(3).tolist() for words_s in teacher.time(texts)]
-            kept.with_suffix(".part").write_text(json.dumps(list(zip(texts, times, strict=True))))
+            drills = [summary.of(each) for each in teacher.time(texts)]
+            kept.with_suffix(".part").write_bytes(pickle.dumps(drills))
             kept.with_suffix(".part").replace(kept)
-        yield from json.loads(kept.read_text())
+        yield from pickle.loads(kept.read_bytes())

@@ -38,6 +38,32 @@ class Block(nn.Module):
         return steps + dropout(self.narrow(gelu(wide[:, :, 0].mT)), noise, noise > 0)
 
 
+class Attention(nn.Module):
+    """Residual self-attention. Each head learns its own liking for every distance up to a reach."""
+
+    REACH = 16
+    _FADES = (0.2, 0.1, 0.03, 0.0)  # for each head at first, with each step of distance
+    _GAIN = 4.0  # The likings have further to move than other weights.
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.norm, self.split = nn.LayerNorm(width), nn.Linear(width, 3 * width)
+        self.join = nn.Linear(width, width)
+        distances = torch.arange(-self.REACH, self.REACH + 1).abs()
+        self.liking = nn.Parameter(-torch.tensor(self._FADES)[:, None] * distances / self._GAIN)
+        for weights in self.join.parameters():
+            nn.init.zeros_(weights)
+
+    def forward(self, steps: Tensor, mask: Tensor) -> Tensor:
+        heads = self.split(self.norm(steps)).unflatten(-1, (3, len(self._FADES), -1))
+        query, key, value = heads.permute(2, 0, 3, 1, 4)
+        at = torch.arange(steps.shape[1])
+        liking = self.liking[:, (at - at[:, None]).clamp(-self.REACH, self.REACH) + self.REACH]
+        scores = query * key.shape[-1] ** -0.5 @ key.mT + self._GAIN * liking
+        shares = (scores - 1e4 * (1 - mask[:, None, None])).softmax(-1)
+        return steps + self.join((shares @ value).transpose(1, 2).flatten(2))
+
+
 def word_sums(values: Tensor, part_of: Tensor, is_word: Tensor) -> Tensor:
     """The symbols' values, shaped (lines, symbols, width), added up for each word and its gap."""
     sums = values.new_zeros(*is_word.shape, values.shape[-1])

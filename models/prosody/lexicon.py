@@ -8,10 +8,7 @@ from looper.text import DEFAULT_VOICE
 from looper.text.sounds import LEXICON
 from looper.text.spelling import SYMBOLS
 from models.alignment import dictionary_words
-from models.prosody.teacher import Teacher
-
-# In IPA: a diphthong, an affricate or any other letter, with its marks of stress and length.
-SOUND = re.compile("[ˈˌ]?(?:[aeɔ]ɪ|[aə]ʊ|tʃ|dʒ|.)[ːʲ]*")  # noqa: RUF001
+from models.prosody.teacher import SOUND, Teacher
 
 
 def write_lexicon(path: Path) -> None:

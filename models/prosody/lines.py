@@ -46,6 +46,14 @@ class Timing:
         return np.diff(self.words_s[:, 0], append=self.words_s[-1, 1])
 
 
+@dataclass(frozen=True)
+class Drill(Timing):
+    """A line that a teacher has timed. It has a row for each of its sounds and marks."""
+
+    sounds_s: Floats
+    states: Floats  # (symbols, width): what the teacher had in mind
+
+
 def spoken_words(spans: list[Span]) -> list[Span]:
     return [span for span in spans if span.label[0].isalpha() or span.label[0] == "'"]
 

@@ -9,8 +9,9 @@ from looper.text.pace import fitted, slackened
 from models.descent import Descent
 from models.prosody.batches import Spoken, masked_mean
 from models.prosody.rhythm import Stage
+from models.prosody.states import STATE_WIDTH
 from models.prosody.tutor import Tutor
-from models.prosody.understudy import Understudy
+from models.prosody.understudy import USUAL_S, WIDTH, Understudy
 
 
 class _Course(Descent):
@@ -35,16 +36,24 @@ class Rehearsal(_Course):
         batches: Sequence[Spoken],
         stage: Stage,
         tutored: Mapping[tuple[str, ...], Tensor],
+        imitation: float,
     ) -> None:
-        """`tutored` has a person's word lengths for the lines of some batches."""
+        """`tutored` has a person's word lengths for the lines of some batches.
+
+        `imitation` weighs the teacher's workings, which say far more about a line than its times.
+        """
         weights = {"starts": 4.0, "words": 2.0, "unfitted": 10.0}
         weights |= {f"person's {name}": weight for name, weight in weights.items()}
-        super().__init__(understudy, understudy, batches, stage, weights)
+        weights |= {"sounds": 10.0, "states": imitation}
+        self._mimic = nn.Linear(WIDTH, 1 + STATE_WIDTH)
+        nn.init.zeros_(self._mimic.weight)
+        learner = nn.ModuleList([understudy, self._mimic])
+        super().__init__(learner, understudy, batches, stage, weights)
         self._tutored = tutored
 
     def losses(self) -> dict[str, Tensor]:
-        sounds, heard_s, lines = next(self._batches)
-        opinion = self._understudy(sounds, self._stage.noise, self._stage.forgetting)
+        sounds, heard_s, lines, workings = next(self._batches)
+        opinion, thought = self._understudy.think(sounds, self._stage.noise, self._stage.forgetting)
         total_s, is_word = heard_s.sum(1, keepdim=True), sounds.words > 0
         said_s = fitted(slackened(opinion.piper_s, opinion.slack.softmax(1), total_s), 0, total_s)
         losses = _timing_errors(said_s - heard_s, opinion.piper_s - heard_s, is_word)
@@ -53,6 +62,13 @@ class Rehearsal(_Course):
             even_s = fitted(opinion.person_s, 0, taught_s.sum(1, keepdim=True))
             errors = _timing_errors(even_s - taught_s, longer_s, is_word)
             losses |= {f"person's {name}": each for name, each in errors.items()}
+        if workings:
+            (sounds_s, states), guess, is_sound = workings, self._mimic(thought), sounds.symbols > 0
+            distance = (guess[..., 1:] - states).norm(dim=-1) / STATE_WIDTH**0.5
+            losses["sounds"] = masked_mean((USUAL_S * guess[..., 0] - sounds_s).abs(), is_sound)
+            losses["states"] = masked_mean(distance, is_sound)
+        else:  # Every weight needs a gradient.
+            losses["states"] = 0 * self._mimic(thought[0, 0]).sum()
         return losses
 
 
@@ -63,7 +79,7 @@ class Listening(_Course):
         self._tutor = tutor
 
     def losses(self) -> dict[str, Tensor]:
-        sounds, heard_s, lines = next(self._batches)
+        sounds, heard_s, lines, _ = next(self._batches)
         hints = self._tutor.hints(lines)
         opinion = self._understudy(sounds, self._stage.noise, self._stage.forgetting, hints)
         said_s = fitted(opinion.person_s, opinion.give, heard_s.sum(1, keepdim=True))

@@ -1,5 +1,6 @@
 """A second opinion on each word's length, from its sounds. It has learnt Piper's part closely."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from models.exporting import export_halved
 from models.prosody.batches import Sounds
 from models.prosody.layers import (
     PLACE_FEATURES,
+    Attention,
     Block,
     centred,
     last_symbol,
@@ -43,6 +45,8 @@ class Understudy(nn.Module):
         self.last_mark = nn.Embedding(len(SYMBOLS), WIDTH)
         self.remind = nn.Linear(MEMORY_WIDTH + PLACE_FEATURES, WIDTH)
         self.sounds = nn.ModuleList(Block(WIDTH, 160, 3, each) for each in (1, 1, 2, 1, 1))
+        for place in (4, 2):
+            self.sounds.insert(place, Attention(WIDTH))
         self.sound_norm, self.sound_head = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 1)
         self.pool = nn.Linear(WIDTH + MEMORY_WIDTH + PLACE_FEATURES, WIDTH)
         self.words = nn.ModuleList(Block(WIDTH, 256, 3, each) for each in (1, 2, 1, 1))
@@ -53,7 +57,15 @@ class Understudy(nn.Module):
     def forward(
         self, text: Sounds, noise: float = 0.0, forgetting: float = 0.0, hints: Tensor | float = 0.0
     ) -> Opinion:
-        """`noise` and `forgetting` are as for the timer. A tutor adds `hints` to the words."""
+        return self.think(text, noise, forgetting, hints)[0]
+
+    def think(
+        self, text: Sounds, noise: float, forgetting: float, hints: Tensor | float = 0.0
+    ) -> tuple[Opinion, Tensor]:
+        """Its opinion, and its state at each sound.
+
+        `noise` and `forgetting` are as for the timer. A tutor adds `hints` to the words.
+        """
         is_sound, is_word = (text.symbols > 0).float(), (text.words > 0).float()
         memory = recalled(self.memory(text.words), forgetting)
         known = torch.cat([memory, places(is_word, reaches=(1, 4))], dim=-1)
@@ -73,7 +85,20 @@ class Understudy(nn.Module):
         raw = self.head(self.norm(words))
         piper_s, person_s = (sums[..., -1:] * (raw[..., :2] / 2).exp()).unbind(-1)
         give = centred(raw[..., 2], person_s)
-        return Opinion(piper_s, person_s, give, 2 * raw[..., 3:] - 1e4 * (1 - is_word[..., None]))
+        slack = 2 * raw[..., 3:] - 1e4 * (1 - is_word[..., None])
+        return Opinion(piper_s, person_s, give, slack), sounds
+
+
+class Understudies(nn.Module):
+    """Several that were trained apart. Their mean opinion errs less than any one of them."""
+
+    def __init__(self, members: Sequence[Understudy]) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(members)
+
+    def forward(self, text: Sounds) -> Opinion:
+        opinions = (member(text) for member in self.members)
+        return Opinion(*(torch.stack(each).mean(0) for each in zip(*opinions, strict=True)))
 
     def export(self, path: Path) -> None:
         example = (torch.tensor([row]) for row in encode("a line of some length.", sounds_of))
