@@ -33,7 +33,7 @@ Doubles = NDArray[np.float64]
 
 
 class Model(NamedTuple):
-    """The predictor reads letters. The understudy reads sounds, and only times the words."""
+    """The predictor reads letters. The understudies read sounds, and only time the words."""
 
     predictor: onnxruntime.InferenceSession
     understudy: onnxruntime.InferenceSession
@@ -146,7 +146,7 @@ def open_model(folder: Path) -> Model:
 
 
 def _understudied(model: Model, lines: list[str]) -> list[Doubles]:
-    """The understudy's outputs, each with a row for every word of the `lines`."""
+    """The understudies' mean outputs, each with a row for every word of the `lines`."""
     opinions = (_run(model.understudy, **encode(line, sounds_of)._asdict()) for line in lines)
     return [np.hstack(each)[0].astype(np.float64) for each in zip(*opinions, strict=True)]
 
