@@ -1,5 +1,6 @@
 """Many made-up lines, timed by Piper voices, from which the rhythm of English is learnt first."""
 
+import functools
 import pickle
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -66,18 +67,25 @@ def load_drills(voices: Path, cache: Path, count: int) -> list[Drill]:
     alignments = align_folder(voices, cache / "alignments").values()
     lines = {line.text for each in alignments for line in cut_lines(spoken_words(each.words))}
     training = sorted(line for line in lines if lot_of(line) >= FIRST_TRAINING_LOT)
+    rewriter, sample = Rewriter(training), training[::_SUMMARISED_EVERY]
     return [
         drill
         for reader, (_, share) in TEACHERS.items()
-        for drill in _drills(reader, round(share * count), training, cache / "drills")
+        for drill in _drills(reader, round(share * count), rewriter, sample, cache / "drills")
     ]
 
 
-def _drills(reader: str, count: int, lines: list[str], cache: Path) -> Iterator[Drill]:
+def _drills(
+    reader: str, count: int, rewriter: Rewriter, sample: list[str], cache: Path
+) -> Iterator[Drill]:
     cache.mkdir(parents=True, exist_ok=True)
     voice, _ = TEACHERS[reader]
-    rewriter, teacher = Rewriter(lines), Teacher(voice, reader)
-    summary = Summary(teacher.time(lines[::_SUMMARISED_EVERY]))
+
+    @functools.cache
+    def opened() -> tuple[Teacher, Summary]:
+        teacher = Teacher(voice, reader)
+        return teacher, Summary(teacher.time(sample))
+
     for first in trange(0, count, CHUNK, desc=f"timing lines with {voice}"):
         size = min(CHUNK, count - first)
         kept = cache / f"{voice}-{first}-{size}.pickle"
@@ -87,6 +95,7 @@ def _drills(reader: str, count: int, lines: list[str], cache: Path) -> Iterator[
             while len(texts) < size:
                 if lot_of(text := rewriter.line(rng)) >= FIRST_TRAINING_LOT:
                     texts.append(text)
+            teacher, summary = opened()
             drills = [summary.of(each) for each in teacher.time(texts)]
             kept.with_suffix(".part").write_bytes(pickle.dumps(drills))
             kept.with_suffix(".part").replace(kept)

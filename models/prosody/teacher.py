@@ -96,7 +96,5 @@ def _timer_of(voice: onnx.ModelProto) -> onnx.ModelProto:
     readers = {name: node for node in voice.graph.node for name in node.input}
     states = [readers["dp.proj.weight"].output[0], readers["dp.pre.weight"].input[0]]
     voice.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, states))
-    inputs, (_, *outputs) = (
-        [each.name for each in ends] for ends in (voice.graph.input, voice.graph.output)
-    )
-    return onnx.utils.Extractor(voice).extract_model(inputs, outputs)
+    inputs, hops = [each.name for each in voice.graph.input], voice.graph.output[1].name
+    return onnx.utils.Extractor(voice).extract_model(inputs, [hops, *states])
